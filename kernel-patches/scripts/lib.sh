@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What the scripts in this folder share. Source it.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+scripts=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+patches=$(dirname "$scripts")
+# shellcheck disable=SC2034 # for the scripts that source this
+project=$(dirname "$patches")
+cache=$(realpath -m "${RDMA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rdma-tool}")
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+# A short key for whatever is on standard input.
+digest() {
+	sha256sum | cut -c1-16
+}
+
+# cached NAME COMMAND...: print the cache's folder NAME. If there is none yet,
+# COMMAND fills it first, with the folder as its working directory. Checkouts
+# share the cache, so one does the work while the others wait.
+cached() {
+	local dir=$cache/$1
+	shift
+	mkdir -p "${dir%/*}"
+	(
+		flock 9
+		[ ! -e "$dir/.complete" ] || exit 0
+		rm -rf "$dir"
+		mkdir "$dir"
+		cd "$dir"
+		"$@" >&2 9>&-
+		touch .complete
+	) 9>"$dir.lock"
+	echo "$dir"
+}
