@@ -39,3 +39,34 @@ cached() {
 	) 9>"$dir.lock"
 	echo "$dir"
 }
+
+modules_end='# The modules tier ends here.'
+# shellcheck disable=SC2034
+abi_header=include/uapi/rdma/rdma_ext.h
+
+# series modules|all: the paths of that tier's patches, in order.
+series() {
+	local line
+	while read -r line; do
+		case $line in
+		"$modules_end") [ "$1" = all ] || break ;;
+		'' | '#'*) ;;
+		*) echo "$patches/$line" ;;
+		esac
+	done <"$patches/series"
+}
+
+# touched PATCH...: the files that the patches add, change or remove.
+touched() {
+	sed -n 's|^diff --git a/.* b/||p' "$@" | sort -u
+}
+
+does_not_apply() {
+	die "${1##*/} no longer applies to Debian's source; see docs/kernel.md"
+}
+
+# apply_patch DIR PATCH
+apply_patch() {
+	patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$2" >&2 ||
+		does_not_apply "$2"
+}
