@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The guest's devices, for tests and benchmarks.
+
+# add_rxe N: rxeN on a new dummy interface dN, at 192.0.2.N+1.
+add_rxe() {
+	ip -batch - <<-EOF
+		link add d$1 type dummy
+		address add 192.0.2.$(($1 + 1))/24 dev d$1
+		link set d$1 up
+	EOF
+	debian-rdma link add "rxe$1" type rxe netdev "d$1"
+}
+
+# load_adapter [PARAMETER=VALUE...]: the test adapter, test/adapter/main.c.
+load_adapter() {
+	local build=stock-6.12
+	[[ $KERNEL != kernel && $KERNEL != debug ]] || build=$KERNEL
+	insmod "$PROJECT/build/test/adapter/$build/test_adapter.ko" "$@"
+}
+
+unload_adapter() {
+	[ ! -d /sys/module/test_adapter ] || rmmod test_adapter
+}
+
+# Back to how the guest booted: only rxe0, with nothing bound or limited on it.
+reset_devices() {
+	local path
+	stop_all
+	unload_adapter
+	for path in /sys/class/infiniband/*; do
+		[ ! -e "$path" ] || debian-rdma link delete "${path##*/}"
+	done
+	for path in /sys/class/net/*; do
+		[ "${path##*/}" = lo ] || [ ! -e "$path" ] || ip link delete "${path##*/}"
+	done
+	add_rxe 0
+}
