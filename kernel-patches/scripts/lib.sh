@@ -56,9 +56,18 @@ series() {
 	done <"$patches/series"
 }
 
+# patches_of modules|all|COUNT|FILE.patch: the paths of those patches, in order.
+patches_of() {
+	case $1 in
+	modules | all) series "$1" ;;
+	*.patch) echo "$1" ;;
+	*) series all | awk -v count="$1" 'NR <= count' ;;
+	esac
+}
+
 # touched PATCH...: the files that the patches add, change or remove.
 touched() {
-	sed -n 's|^diff --git a/.* b/||p' "$@" | sort -u
+	sed -n 's|^diff --git a/.* b/||p' "$@" </dev/null | sort -u
 }
 
 does_not_apply() {
