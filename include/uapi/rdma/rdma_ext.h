@@ -14,6 +14,8 @@ enum rdma_ext_cmd {
 
 	/* do: [DEV_INDEX] -> CAPS, [DEV_INDEX, DEV_CAPS] */
 	RDMA_EXT_CMD_CAPS_GET,
+	/* dump: DEV_INDEX, SRQN -> LQPN, many times in each message */
+	RDMA_EXT_CMD_MEMBERS_GET,
 
 	__RDMA_EXT_CMD_MAX
 };
@@ -25,6 +27,8 @@ enum rdma_ext_attr {
 	RDMA_EXT_ATTR_DEV_INDEX,	/* u32, as RDMA_NLDEV_ATTR_DEV_INDEX */
 	RDMA_EXT_ATTR_CAPS,		/* u64, what the kernel knows of */
 	RDMA_EXT_ATTR_DEV_CAPS,		/* u64, the part that works on the device */
+	RDMA_EXT_ATTR_SRQN,		/* u32, as RDMA_NLDEV_ATTR_RES_SRQN */
+	RDMA_EXT_ATTR_LQPN,		/* u32, as RDMA_NLDEV_ATTR_RES_LQPN */
 
 	__RDMA_EXT_ATTR_MAX
 };
@@ -35,6 +39,12 @@ enum rdma_ext_attr {
 enum rdma_ext_cap {
 	/* An object that lives through an nldev dump is in it exactly once. */
 	RDMA_EXT_CAP_EXACT_DUMPS = 1 << 0,
+	/* RDMA_EXT_CMD_MEMBERS_GET */
+	RDMA_EXT_CAP_MEMBERS = 1 << 1,
+	/* SRQ rows have RDMA_EXT_KEY_MAX_WR, _MAX_SGE and _LIMIT. */
+	RDMA_EXT_CAP_SRQ_ATTRS = 1 << 2,
+	/* The row of a QP that uses an SRQ has RDMA_EXT_KEY_SRQN. */
+	RDMA_EXT_CAP_QP_SRQN = 1 << 3,
 };
 
 /*
@@ -42,5 +52,20 @@ enum rdma_ext_cap {
  * No driver's own key begins with the prefix.
  */
 #define RDMA_EXT_KEY_PREFIX "ext_"
+
+/* Devices, u64: the same as RDMA_EXT_ATTR_DEV_CAPS */
+#define RDMA_EXT_KEY_CAPS "ext_caps"
+
+/* u32, 1: the row's list of QPs is empty because it did not fit */
+#define RDMA_EXT_KEY_QPS_OMITTED "ext_qps_omitted"
+
+/* SRQ rows, each u32 */
+#define RDMA_EXT_KEY_MAX_WR "ext_max_wr"
+#define RDMA_EXT_KEY_MAX_SGE "ext_max_sge"
+#define RDMA_EXT_KEY_LIMIT "ext_limit"
+#define RDMA_EXT_KEY_USERS "ext_users"
+
+/* QP rows, u32 */
+#define RDMA_EXT_KEY_SRQN "ext_srqn"
 
 #endif /* _UAPI_RDMA_RDMA_EXT_H */
