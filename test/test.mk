@@ -30,4 +30,7 @@ $(UNIT_TESTS): %: %.o $(UNIT_HARNESS) build/librdma-tool.a
 
 test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
 
-.PHONY: test-programs
+test-adapter:
+	@test/adapter/build stock-6.12
+
+.PHONY: test-programs test-adapter

@@ -78,10 +78,7 @@ static pthread_barrier_t created;
 
 static void parse_pair(const char *word, const char *value)
 {
-	const struct {
-		const char *word;
-		size_t *value;
-	} numbers[] = {
+	static const struct number_word numbers[] = {
 		{ "ctx", &total.ctx },	     { "pd", &total.pd },     { "cq", &total.cq },
 		{ "srq", &total.srq },	     { "qp", &total.qp },     { "mr", &total.mr },
 		{ "ah", &total.ah },	     { "mw", &total.mw },     { "cm_id", &total.cm_id },
@@ -89,12 +86,6 @@ static void parse_pair(const char *word, const char *value)
 		{ "srq-every", &srq_every },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		if (!strcmp(word, numbers[i].word)) {
-			*numbers[i].value = parse_number(value);
-			return;
-		}
-	}
 	if (!strcmp(word, "dev"))
 		device_name = value;
 	else if (!strcmp(word, "name"))
@@ -107,7 +98,7 @@ static void parse_pair(const char *word, const char *value)
 		first_state = parse_name(value, state_names, ARRAY_SIZE(state_names));
 	else if (!strcmp(word, "on-usr1"))
 		later_state = parse_name(value, state_names, ARRAY_SIZE(state_names));
-	else
+	else if (!parse_number_word(word, value, numbers, ARRAY_SIZE(numbers)))
 		errx(1, "unknown word '%s'\n%s", word, usage);
 }
 
@@ -327,10 +318,7 @@ int main(int argc, char **argv)
 {
 	sigset_t signals = block_signals();
 
-	if (argc % 2 == 0)
-		errx(1, "'%s' needs a value\n%s", argv[argc - 1], usage);
-	for (int i = 1; i < argc; i += 2)
-		parse_pair(argv[i], argv[i + 1]);
+	parse_pairs(argc, argv, parse_pair, usage);
 	if (processes) {
 		keep_in_children(&signals);
 		return 0;

@@ -40,6 +40,27 @@ size_t parse_name(const char *word, const char *const names[], size_t count)
 	errx(1, "unknown word '%s'", word);
 }
 
+bool parse_number_word(const char *word, const char *value, const struct number_word words[],
+		       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!strcmp(word, words[i].word)) {
+			*words[i].value = parse_number(value);
+			return true;
+		}
+	}
+	return false;
+}
+
+void parse_pairs(int argc, char **argv, void (*parse_pair)(const char *word, const char *value),
+		 const char *usage)
+{
+	if (argc % 2 == 0)
+		errx(1, "'%s' needs a value\n%s", argv[argc - 1], usage);
+	for (int i = 1; i < argc; i += 2)
+		parse_pair(argv[i], argv[i + 1]);
+}
+
 double seconds_now(void)
 {
 	struct timespec now;

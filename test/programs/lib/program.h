@@ -4,6 +4,7 @@
 #define TEST_PROGRAM_H
 
 #include <err.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,6 +19,18 @@ void must_succeed(int result, const char *what);
 uint64_t parse_number(const char *word);
 /* The position of the word among the names, where NULL is a gap. */
 size_t parse_name(const char *word, const char *const names[], size_t count);
+
+struct number_word {
+	const char *word;
+	size_t *value;
+};
+
+/* Stores the value if the word is one of these. */
+bool parse_number_word(const char *word, const char *value, const struct number_word words[],
+		       size_t count);
+/* For a command line of WORD VALUE pairs. */
+void parse_pairs(int argc, char **argv, void (*parse_pair)(const char *word, const char *value),
+		 const char *usage);
 
 double seconds_now(void);
 /* Prints the line that start_ready waits for. */

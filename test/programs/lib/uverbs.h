@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Verbs as raw commands to /dev/infiniband/uverbsN, for the test adapter, which
+ * has no libibverbs provider. Each returns a descriptor or a handle, or -1 with
+ * errno set.
+ */
+#ifndef TEST_UVERBS_H
+#define TEST_UVERBS_H
+
+#include <stdint.h>
+
+#define UVERBS_NO_SRQ (-1)
+
+int uverbs_open(const char *device_name);
+int uverbs_alloc_pd(int context);
+int uverbs_create_cq(int context);
+int uverbs_create_srq(int context, int pd);
+int uverbs_reg_mr(int context, int pd, uint64_t length);
+/* The type is an IB_UVERBS_QPT_* value. */
+int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_t *qpn);
+int uverbs_init_qp(int context, int qp, uint8_t port);
+/* On a UD QP. It needs CAP_NET_RAW. */
+int uverbs_create_flow(int context, int qp, uint8_t port);
+
+#endif
