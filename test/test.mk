@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The test programs, the unit tests, and the targets that run things in guests.
 
-TEST_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -Iinclude -Iinclude/uapi
+TEST_INCLUDES := -Iinclude -Iinclude/uapi -Ibuild/test
+TEST_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror $(TEST_INCLUDES)
 TEST_LIBS := -Wl,--as-needed -libverbs -lrdmacm -lmnl -lm -pthread
 
 TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard test/programs/*.c))
@@ -33,4 +34,25 @@ test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
 test-adapter:
 	@test/adapter/build stock-6.12
 
-.PHONY: test-programs test-adapter
+test:
+	@test/all
+
+# These make again once the packages are there, since make has already asked pkg-config.
+GUEST_NEEDS = test/install-packages build guest kernel $(1) && \
+	$(MAKE) --no-print-directory -s -j$$(nproc) test-programs modules $(2)
+
+demo:
+	@+$(call GUEST_NEEDS)
+	@test/vm/run modules -- test/demo
+
+# KERNEL is one of test/vm/run's.
+shell:
+	@+$(call GUEST_NEEDS,,test-adapter)
+	@test/vm/run $(or $(KERNEL),modules) --cpus 2 --shell
+
+# AREA names some of test/bench/*.sh. QUICK=1 uses small sizes.
+bench:
+	@+$(call GUEST_NEEDS,bench,test-adapter $(if $(AREA),,kernel))
+	@test/bench/run $(AREA)
+
+.PHONY: test-programs test-adapter test demo shell bench

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# "make lint" checks everything, "make lint-files FILES='a.c b.sh'" only those.
+
+FILES = $(shell find * .ci -name build -type d -prune -o -type f -print)
+
+LINT_C = $(filter %.c %.h,$(FILES))
+# Kernel code needs the kernel's flags, so clang-tidy cannot read the adapter.
+LINT_UNITS = $(filter-out test/adapter/%,$(filter %.c,$(FILES)))
+LINT_PRODUCT = $(filter-out test/%,$(LINT_UNITS))
+LINT_SHELL = $(shell awk 'FNR == 1 && (/^.!.*(sh|bats)$$/ || FILENAME ~ /\.(ba)?sh$$/) \
+	{ print FILENAME } { nextfile }' $(FILES))
+LINT_MAN = $(filter man/%,$(FILES))
+LINT_FLAGS = $(TOOL_CPPFLAGS) $(TEST_INCLUDES) $(TOOL_WARNINGS)
+
+# $(call lint_each,FILES,COMMAND): one file at a time, on every CPU.
+lint_each = printf '%s\n' $(1) | xargs -r -P $$(nproc) -I {} $(2)
+
+lint: lint-files lint-patches
+
+lint-files: lint-format lint-warnings lint-tidy lint-cppcheck lint-shell lint-man
+
+lint-format:
+	@echo $(LINT_C) | xargs -r clang-format --dry-run --Werror
+
+lint-warnings:
+	@$(call lint_each,$(LINT_PRODUCT),$(CC) $(LINT_FLAGS) -O2 -Werror -S -o /dev/null {})
+
+lint-tidy:
+	@$(call lint_each,$(LINT_UNITS),clang-tidy --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
+
+lint-cppcheck:
+	@echo $(LINT_PRODUCT) | xargs -r cppcheck --quiet --error-exitcode=1 --inline-suppr \
+		--std=c11 --enable=warning,performance,portability --library=gnu,posix \
+		-j $$(nproc) $(filter -I% -D%,$(TOOL_CPPFLAGS))
+
+lint-shell:
+	@echo $(LINT_SHELL) | xargs -r shellcheck --external-sources
+
+lint-man:
+	@echo $(LINT_MAN) | xargs -r mandoc -Tlint -Wwarning
+
+.PHONY: lint lint-files lint-format lint-warnings lint-tidy lint-cppcheck lint-shell lint-man
