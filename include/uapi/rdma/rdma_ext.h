@@ -14,8 +14,14 @@ enum rdma_ext_cmd {
 
 	/* do: [DEV_INDEX] -> CAPS, [DEV_INDEX, DEV_CAPS] */
 	RDMA_EXT_CMD_CAPS_GET,
-	/* dump: DEV_INDEX, SRQN -> LQPN, many times in each message */
+	/* dump: DEV_INDEX, SRQN or CNTN -> LQPN, many times in each message */
 	RDMA_EXT_CMD_MEMBERS_GET,
+	/* do: DEV_INDEX, PORT_INDEX -> SETS, SETS_MAX, STAT_NAME for each */
+	RDMA_EXT_CMD_COUNTER_SET_DESCRIBE,
+	/* do: DEV_INDEX, PORT_INDEX -> CNTN */
+	RDMA_EXT_CMD_COUNTER_SET_NEW,
+	/* do: DEV_INDEX, PORT_INDEX, CNTN */
+	RDMA_EXT_CMD_COUNTER_SET_DEL,
 
 	__RDMA_EXT_CMD_MAX
 };
@@ -29,6 +35,11 @@ enum rdma_ext_attr {
 	RDMA_EXT_ATTR_DEV_CAPS,		/* u64, the part that works on the device */
 	RDMA_EXT_ATTR_SRQN,		/* u32, as RDMA_NLDEV_ATTR_RES_SRQN */
 	RDMA_EXT_ATTR_LQPN,		/* u32, as RDMA_NLDEV_ATTR_RES_LQPN */
+	RDMA_EXT_ATTR_CNTN,		/* u32, as RDMA_NLDEV_ATTR_STAT_COUNTER_ID */
+	RDMA_EXT_ATTR_PORT_INDEX,	/* u32, as RDMA_NLDEV_ATTR_PORT_INDEX */
+	RDMA_EXT_ATTR_SETS,		/* u32, counter sets on the device */
+	RDMA_EXT_ATTR_SETS_MAX,		/* u32, the limit on them */
+	RDMA_EXT_ATTR_STAT_NAME,	/* string, a statistic that a set holds */
 
 	__RDMA_EXT_ATTR_MAX
 };
@@ -45,6 +56,8 @@ enum rdma_ext_cap {
 	RDMA_EXT_CAP_SRQ_ATTRS = 1 << 2,
 	/* The row of a QP that uses an SRQ has RDMA_EXT_KEY_SRQN. */
 	RDMA_EXT_CAP_QP_SRQN = 1 << 3,
+	/* RDMA_EXT_CMD_COUNTER_SET_* */
+	RDMA_EXT_CAP_COUNTER_SETS = 1 << 4,
 };
 
 /*
@@ -64,6 +77,9 @@ enum rdma_ext_cap {
 #define RDMA_EXT_KEY_MAX_SGE "ext_max_sge"
 #define RDMA_EXT_KEY_LIMIT "ext_limit"
 #define RDMA_EXT_KEY_USERS "ext_users"
+
+/* Counter rows have RDMA_EXT_KEY_USERS too, and for a set this u32, 1 */
+#define RDMA_EXT_KEY_SET "ext_set"
 
 /* QP rows, u32 */
 #define RDMA_EXT_KEY_SRQN "ext_srqn"
