@@ -11,28 +11,23 @@
  * The sender is the QP that posts the work, so for READ the data flows from the
  * receiver. A failed completion or a wrong byte ends it with status 1.
  */
-#include <err.h>
-#include <infiniband/verbs.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
-#define PORT 1
-#define QKEY 0x11111111
+#include "lib/verbs.h"
+
 #define GRH_BYTES 40
 #define POLL_BATCH 64
 
 static const char usage[] =
 	"usage: traffic [OPTIONS]\n"
 	"  -d DEVICE           default rxe0\n"
-	"  -g GID_INDEX        default 1\n"
 	"  -t rc|uc|ud         default rc\n"
 	"  -o send|write|read  default send\n"
 	"  -q PAIRS            default 1\n"
@@ -48,13 +43,12 @@ static struct {
 	const char *device;
 	enum ibv_qp_type type;
 	enum ibv_wr_opcode opcode;
-	uint32_t gid_index, pairs, messages, size, window, retries, timeout;
+	uint32_t pairs, messages, size, window, retries, timeout;
 	bool hold, unchecked;
 } opt = {
 	.device = "rxe0",
 	.type = IBV_QPT_RC,
 	.opcode = IBV_WR_SEND,
-	.gid_index = 1,
 	.pairs = 1,
 	.messages = 100,
 	.size = 1024,
@@ -74,63 +68,39 @@ static struct ibv_pd *pd;
 static struct ibv_cq *cq;
 static struct ibv_mr *mr;
 static struct ibv_ah *ah;
-static struct ibv_ah_attr own_address;
+static struct ibv_ah_attr address;
 static enum ibv_mtu mtu;
 static int signals;
 
-static void *need(void *object, const char *what)
-{
-	if (!object)
-		err(1, "%s", what);
-	return object;
-}
-
-static void check(int error, const char *what)
-{
-	if (error)
-		errx(1, "%s: %s", what, strerror(error));
-}
-
 static uint32_t number(const char *text, uint32_t min, uint32_t max)
 {
-	char *end;
-	unsigned long value = strtoul(text, &end, 10);
+	uint64_t value = parse_number(text);
 
-	if (end == text || *end || value < min || value > max)
-		errx(1, "'%s' is not a number from %u to %u", text, min, max);
+	if (value < min || value > max)
+		errx(1, "%s is not from %u to %u", text, min, max);
 	return (uint32_t)value;
-}
-
-static size_t choice(const char *text, const char *const names[3])
-{
-	for (size_t i = 0; i < 3; i++)
-		if (!strcmp(text, names[i]))
-			return i;
-	errx(1, "'%s' is not %s, %s or %s", text, names[0], names[1], names[2]);
 }
 
 static void parse_options(int argc, char **argv)
 {
-	static const char *const type_names[] = { "rc", "uc", "ud" };
-	static const enum ibv_qp_type types[] = { IBV_QPT_RC, IBV_QPT_UC, IBV_QPT_UD };
-	static const char *const opcode_names[] = { "send", "write", "read" };
-	static const enum ibv_wr_opcode opcodes[] = { IBV_WR_SEND, IBV_WR_RDMA_WRITE,
-						      IBV_WR_RDMA_READ };
+	static const char *const type_names[] = {
+		[IBV_QPT_RC] = "rc", [IBV_QPT_UC] = "uc", [IBV_QPT_UD] = "ud"
+	};
+	static const char *const opcode_names[] = {
+		[IBV_WR_SEND] = "send", [IBV_WR_RDMA_WRITE] = "write", [IBV_WR_RDMA_READ] = "read"
+	};
 	int letter;
 
-	while ((letter = getopt(argc, argv, "d:g:t:o:q:n:s:w:r:T:Hx")) != -1) {
+	while ((letter = getopt(argc, argv, "d:t:o:q:n:s:w:r:T:Hx")) != -1) {
 		switch (letter) {
 		case 'd':
 			opt.device = optarg;
 			break;
-		case 'g':
-			opt.gid_index = number(optarg, 0, UINT8_MAX);
-			break;
 		case 't':
-			opt.type = types[choice(optarg, type_names)];
+			opt.type = parse_name(optarg, type_names, ARRAY_SIZE(type_names));
 			break;
 		case 'o':
-			opt.opcode = opcodes[choice(optarg, opcode_names)];
+			opt.opcode = parse_name(optarg, opcode_names, ARRAY_SIZE(opcode_names));
 			break;
 		case 'q':
 			opt.pairs = number(optarg, 1, 1 << 16);
@@ -195,97 +165,52 @@ static uint8_t *destination(const struct pair *pair, uint64_t message)
 
 static void open_device(void)
 {
-	struct ibv_device **device = need(ibv_get_device_list(NULL), "devices");
+	struct ibv_context *context = must(ibv_open_device(find_device(opt.device)), opt.device);
 	size_t slots = (size_t)opt.pairs * opt.window;
+	void *memory = must(calloc(slots, slot_bytes()), "buffer");
 	struct ibv_comp_channel *channel;
-	struct ibv_context *context;
 	struct ibv_port_attr port;
 
-	while (*device && strcmp(ibv_get_device_name(*device), opt.device) != 0)
-		device++;
-	if (!*device)
-		errx(1, "no device %s", opt.device);
-	context = need(ibv_open_device(*device), opt.device);
-	check(ibv_query_port(context, PORT, &port), "query port");
+	must_succeed(ibv_query_port(context, PORT, &port), "query port");
 	mtu = port.active_mtu;
+	address = own_address(context);
 
-	own_address.is_global = 1;
-	own_address.port_num = PORT;
-	own_address.grh.hop_limit = 1;
-	own_address.grh.sgid_index = (uint8_t)opt.gid_index;
-	if (ibv_query_gid(context, PORT, (int)opt.gid_index, &own_address.grh.dgid))
-		err(1, "GID %u", opt.gid_index);
-
-	pd = need(ibv_alloc_pd(context), "PD");
-	channel = need(ibv_create_comp_channel(context), "channel");
-	cq = need(ibv_create_cq(context, (int)(2 * slots), NULL, channel, 0), "CQ");
-	mr = need(ibv_reg_mr(pd, need(calloc(slots, slot_bytes()), "buffer"), slots * slot_bytes(),
-			     IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
-				     IBV_ACCESS_REMOTE_READ),
-		  "MR");
+	pd = must(ibv_alloc_pd(context), "PD");
+	channel = must(ibv_create_comp_channel(context), "channel");
+	cq = must(ibv_create_cq(context, (int)(2 * slots), NULL, channel, 0), "CQ");
+	mr = must(ibv_reg_mr(pd, memory, slots * slot_bytes(), FULL_ACCESS), "MR");
 	if (opt.type == IBV_QPT_UD)
-		ah = need(ibv_create_ah(pd, &own_address), "AH");
+		ah = must(ibv_create_ah(pd, &address), "AH");
 }
 
-static struct ibv_qp *create_qp(void)
+static struct ibv_qp *new_qp(void)
 {
-	struct ibv_qp_init_attr attr = {
-		.send_cq = cq,
-		.recv_cq = cq,
-		.cap = { opt.window, opt.window, 1, 1, 0 },
-		.qp_type = opt.type,
-		.sq_sig_all = 1,
-	};
+	struct ibv_qp *qp = must(create_qp(pd, cq, NULL, opt.type, opt.window), "create QP");
 
-	return need(ibv_create_qp(pd, &attr), "QP");
+	init_qp(qp);
+	return qp;
 }
 
-static void connect_qp(struct ibv_qp *qp, const struct ibv_qp *peer)
+static void connect_to(struct ibv_qp *qp, const struct ibv_qp *peer)
 {
-	struct ibv_qp_attr attr = {
-		.port_num = PORT,
-		.qkey = QKEY,
-		.qp_access_flags = IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
-		.ah_attr = own_address,
-		.path_mtu = mtu,
-		.dest_qp_num = peer->qp_num,
-		.max_rd_atomic = (uint8_t)opt.window,
-		.max_dest_rd_atomic = (uint8_t)opt.window,
-		.min_rnr_timer = 12,
+	struct connection connection = {
+		.mtu = mtu,
+		.reads = (uint8_t)opt.window,
 		.timeout = (uint8_t)opt.timeout,
-		.retry_cnt = (uint8_t)opt.retries,
+		.retries = (uint8_t)opt.retries,
 	};
-	int init = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT;
-	int rtr = IBV_QP_STATE;
-	int rts = IBV_QP_STATE | IBV_QP_SQ_PSN;
 
-	if (opt.type == IBV_QPT_UD) {
-		init |= IBV_QP_QKEY;
-	} else {
-		init |= IBV_QP_ACCESS_FLAGS;
-		rtr |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
-	}
-	if (opt.type == IBV_QPT_RC) {
-		rtr |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
-		rts |= IBV_QP_MAX_QP_RD_ATOMIC | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
-		       IBV_QP_RNR_RETRY;
-	}
-	attr.qp_state = IBV_QPS_INIT;
-	check(ibv_modify_qp(qp, &attr, init), "INIT");
-	attr.qp_state = IBV_QPS_RTR;
-	check(ibv_modify_qp(qp, &attr, rtr), "RTR");
-	attr.qp_state = IBV_QPS_RTS;
-	check(ibv_modify_qp(qp, &attr, rts), "RTS");
+	connect_qp_with(qp, address, peer->qp_num, connection);
 }
 
 static void create_pairs(void)
 {
-	pairs = need(calloc(opt.pairs, sizeof(*pairs)), "pairs");
+	pairs = must(calloc(opt.pairs, sizeof(*pairs)), "pairs");
 	for (struct pair *pair = pairs; pair < pairs + opt.pairs; pair++) {
-		pair->sender = create_qp();
-		pair->receiver = create_qp();
-		connect_qp(pair->sender, pair->receiver);
-		connect_qp(pair->receiver, pair->sender);
+		pair->sender = new_qp();
+		pair->receiver = new_qp();
+		connect_to(pair->sender, pair->receiver);
+		connect_to(pair->receiver, pair->sender);
 	}
 
 	printf("ready pid %d senders", getpid());
@@ -325,7 +250,7 @@ static void post_receive(const struct pair *pair)
 		.num_sge = 1,
 	};
 
-	check(ibv_post_recv(pair->receiver, &wr, &bad), "post receive");
+	must_succeed(ibv_post_recv(pair->receiver, &wr, &bad), "post receive");
 }
 
 static void post_message(struct pair *pair)
@@ -343,6 +268,7 @@ static void post_message(struct pair *pair)
 		.sg_list = &sge,
 		.num_sge = 1,
 		.opcode = opt.opcode,
+		.send_flags = IBV_SEND_SIGNALED,
 	};
 
 	if (opt.type == IBV_QPT_UD) {
@@ -357,7 +283,7 @@ static void post_message(struct pair *pair)
 		fill(from);
 	if (uses_receives())
 		post_receive(pair);
-	check(ibv_post_send(pair->sender, &wr, &bad), "post send");
+	must_succeed(ibv_post_send(pair->sender, &wr, &bad), "post send");
 	pair->posted++;
 }
 
@@ -416,27 +342,20 @@ static bool await_completion(int timeout)
 		if (ibv_get_cq_event(cq->channel, &event_cq, &unused))
 			err(1, "CQ event");
 		ibv_ack_cq_events(cq, 1);
-		check(ibv_req_notify_cq(cq, 0), "arm CQ");
+		must_succeed(ibv_req_notify_cq(cq, 0), "arm CQ");
 	}
 	return !fds[0].revents || next_signal() == SIGUSR1;
-}
-
-static uint64_t now_usec(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
 /* Returns false if SIGTERM cut the run short. */
 static bool run(void)
 {
 	uint64_t goal = opt.messages ? (uint64_t)opt.messages * opt.pairs : UINT64_MAX;
-	uint64_t start = now_usec(), finished = 0, usec;
+	uint64_t finished = 0, usec;
+	double start = seconds_now();
 	bool go_on = true;
 
-	check(ibv_req_notify_cq(cq, 0), "arm CQ");
+	must_succeed(ibv_req_notify_cq(cq, 0), "arm CQ");
 	for (struct pair *pair = pairs; pair < pairs + opt.pairs; pair++) {
 		pair->posted = pair->sent = pair->received = pair->finished = 0;
 		fill_window(pair);
@@ -452,7 +371,7 @@ static bool run(void)
 		for (int i = 0; i < polled; i++)
 			finished += complete(&wc[i]);
 	}
-	usec = now_usec() - start;
+	usec = (uint64_t)((seconds_now() - start) * 1e6);
 
 	for (const struct pair *pair = pairs; pair < pairs + opt.pairs; pair++)
 		printf("pair %u %u messages %" PRIu64 " bytes %" PRIu64 "\n", pair->sender->qp_num,

@@ -60,16 +60,24 @@ void init_qp(struct ibv_qp *qp)
 
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn)
 {
+	struct connection usual = { .mtu = IBV_MTU_1024, .reads = 16, .timeout = 14, .retries = 6 };
+
+	connect_qp_with(qp, peer, peer_qpn, usual);
+}
+
+void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
+		     struct connection connection)
+{
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTR,
 		.ah_attr = peer,
 		.dest_qp_num = peer_qpn,
-		.path_mtu = IBV_MTU_1024,
-		.max_dest_rd_atomic = 16,
-		.max_rd_atomic = 16,
+		.path_mtu = connection.mtu,
+		.max_dest_rd_atomic = connection.reads,
+		.max_rd_atomic = connection.reads,
 		.min_rnr_timer = 12,
-		.timeout = 14,
-		.retry_cnt = 6,
+		.timeout = connection.timeout,
+		.retry_cnt = connection.retries,
 		.rnr_retry = 7,
 	};
 	int receive = IBV_QP_STATE, send = IBV_QP_STATE | IBV_QP_SQ_PSN;

@@ -25,4 +25,14 @@ void init_qp(struct ibv_qp *qp);
 /* INIT to RTS, with MTU 1024, a 67 ms timeout and a finite number of retries. */
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn);
 
+struct connection {
+	enum ibv_mtu mtu;
+	uint8_t reads;	 /* in flight */
+	uint8_t timeout; /* 4.096 us times two to this power */
+	uint8_t retries;
+};
+
+void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
+		     struct connection connection);
+
 #endif
