@@ -23,6 +23,19 @@ enum rdma_ext_cmd {
 	/* do: DEV_INDEX, PORT_INDEX, CNTN */
 	RDMA_EXT_CMD_COUNTER_SET_DEL,
 
+	/*
+	 * Pacing. Each takes DEV_INDEX; TARGET is one of LQPN, PACE_PID and
+	 * PACE_CGROUP_ID. See Documentation/infiniband/pacing.rst.
+	 */
+	RDMA_EXT_CMD_PACE_CAPS_GET,	/* do: -> limits */
+	RDMA_EXT_CMD_PACE_GET,		/* dump: [INDEX] -> entries */
+	RDMA_EXT_CMD_PACE_ALLOC,	/* do: parameters -> entry */
+	RDMA_EXT_CMD_PACE_SET,		/* do: INDEX, [RATE], [BURST] */
+	RDMA_EXT_CMD_PACE_FREE,		/* do: INDEX */
+	RDMA_EXT_CMD_PACE_BINDING_GET,	/* dump: [INDEX] -> bindings */
+	RDMA_EXT_CMD_PACE_BIND,		/* do: TARGET, INDEX or parameters */
+	RDMA_EXT_CMD_PACE_UNBIND,	/* do: TARGET */
+
 	__RDMA_EXT_CMD_MAX
 };
 
@@ -41,6 +54,32 @@ enum rdma_ext_attr {
 	RDMA_EXT_ATTR_SETS_MAX,		/* u32, the limit on them */
 	RDMA_EXT_ATTR_STAT_NAME,	/* string, a statistic that a set holds */
 
+	/* A device's pacing limits */
+	RDMA_EXT_ATTR_PACE_CAPS,	/* u32, enum rdma_ext_pace_cap */
+	RDMA_EXT_ATTR_PACE_MIN_RATE,	/* u64, bit/s */
+	RDMA_EXT_ATTR_PACE_MAX_RATE,	/* u64, bit/s */
+	RDMA_EXT_ATTR_PACE_RATE_STEP,	/* u32, bit/s */
+	RDMA_EXT_ATTR_PACE_MAX_ENTRIES,	/* u32 */
+
+	/* An entry; RATE to DEDICATED are its parameters */
+	RDMA_EXT_ATTR_PACE_INDEX,	/* u32, 1 to 65535 */
+	RDMA_EXT_ATTR_PACE_RATE,	/* u64, bit/s */
+	RDMA_EXT_ATTR_PACE_BURST,	/* u32, bytes, 0 for the default */
+	RDMA_EXT_ATTR_PACE_PKTSIZE,	/* u32, bytes up to 65535, 0 for none */
+	RDMA_EXT_ATTR_PACE_DEDICATED,	/* flag */
+	RDMA_EXT_ATTR_PACE_DEFAULT_BURST, /* u32, bytes */
+	RDMA_EXT_ATTR_PACE_USERS,	/* u32, allocations */
+	RDMA_EXT_ATTR_PACE_BINDINGS,	/* u32 */
+
+	/* A binding, which for a QP has LQPN */
+	RDMA_EXT_ATTR_PACE_PID,		/* u32 */
+	RDMA_EXT_ATTR_PACE_CGROUP_ID,	/* u64, on the v2 hierarchy */
+	RDMA_EXT_ATTR_PACE_CGROUP_PATH,	/* string */
+	RDMA_EXT_ATTR_PACE_OWNER,	/* flag, holds its own allocation */
+	RDMA_EXT_ATTR_PACE_EXITED,	/* flag, only the process's QPs remain */
+	RDMA_EXT_ATTR_PACE_BYTES,	/* u64 */
+	RDMA_EXT_ATTR_PACE_WAIT_NS,	/* u64 */
+
 	__RDMA_EXT_ATTR_MAX
 };
 
@@ -58,6 +97,16 @@ enum rdma_ext_cap {
 	RDMA_EXT_CAP_QP_SRQN = 1 << 3,
 	/* RDMA_EXT_CMD_COUNTER_SET_* */
 	RDMA_EXT_CAP_COUNTER_SETS = 1 << 4,
+	/* The RDMA_EXT_CMD_PACE_* commands */
+	RDMA_EXT_CAP_PACE = 1 << 5,
+};
+
+/* The bits of RDMA_EXT_ATTR_PACE_CAPS */
+enum rdma_ext_pace_cap {
+	RDMA_EXT_PACE_CAP_QP = 1 << 0,		/* binds single QPs */
+	RDMA_EXT_PACE_CAP_PROCESS = 1 << 1,	/* binds processes */
+	RDMA_EXT_PACE_CAP_CGROUP = 1 << 2,	/* binds cgroups */
+	RDMA_EXT_PACE_CAP_SET = 1 << 3,		/* changes an entry in place */
 };
 
 /*
@@ -83,5 +132,8 @@ enum rdma_ext_cap {
 
 /* QP rows, u32 */
 #define RDMA_EXT_KEY_SRQN "ext_srqn"
+
+/* QP rows, u64: the lowest rate among the bindings above the QP, in bit/s */
+#define RDMA_EXT_KEY_PACE_RATE "ext_pace_rate"
 
 #endif /* _UAPI_RDMA_RDMA_EXT_H */
