@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void buffer_grow(struct buffer *buffer, size_t extra)
+{
+	buffer->capacity = 2 * buffer->length + extra + 256;
+	buffer->data = must_allocate(realloc(buffer->data, buffer->capacity));
+}
+
+void buffer_add(struct buffer *buffer, const void *data, size_t length)
+{
+	if (!length)
+		return;
+	memcpy(buffer_reserve(buffer, length), data, length);
+	buffer->length += length;
+}
+
+void buffer_add_string(struct buffer *buffer, const char *text)
+{
+	buffer_add(buffer, text, strlen(text));
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+	size_t length = 0;
+
+	do {
+		char *end = buffer_reserve(buffer, length);
+		va_list args;
+
+		va_start(args, format);
+		length = vsnprintf(end, buffer->capacity - buffer->length, format, args);
+		va_end(args);
+	} while (length >= buffer->capacity - buffer->length);
+	buffer->length += length;
+}
+
+char *buffer_string(struct buffer *buffer)
+{
+	*buffer_reserve(buffer, 1) = '\0';
+	return buffer->data;
+}
+
+void buffer_free(struct buffer *buffer)
+{
+	free(buffer->data);
+	*buffer = (struct buffer){};
+}

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/idmap.h"
+
+static void grow(struct idmap *map)
+{
+	struct idmap old = *map;
+
+	map->capacity = 2 * old.capacity ?: 64;
+	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
+	for (size_t i = 0; i < old.capacity; i++)
+		if (old.slots[i].value)
+			*idmap_slot(map, old.slots[i].id) = old.slots[i];
+	free(old.slots);
+}
+
+void idmap_put(struct idmap *map, uint64_t id, void *value)
+{
+	struct idmap_slot *slot;
+
+	if (2 * map->count >= map->capacity)
+		grow(map);
+	slot = idmap_slot(map, id);
+	map->count += !slot->value;
+	*slot = (struct idmap_slot){ id, value };
+}
+
+void idmap_clear(struct idmap *map, void (*release)(void *value))
+{
+	for (size_t i = 0; release && i < map->capacity; i++)
+		if (map->slots[i].value)
+			release(map->slots[i].value);
+	free(map->slots);
+	*map = (struct idmap){};
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/text.h"
+
+#include <locale.h>
+#include <wchar.h>
+
+#define LAST_CODE_POINT 0x10ffff
+
+/* The length of the character at @text, or 0 if it is not UTF-8. */
+static size_t decode(const char *text, wchar_t *character)
+{
+	static locale_t utf8;
+	locale_t previous;
+	size_t length;
+
+	*character = (unsigned char)*text;
+	if (*character < 0x80)
+		return 1;
+	if (!utf8)
+		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	previous = uselocale(utf8);
+	length = mbrtowc(character, text, strnlen(text, 4), &(mbstate_t){});
+	uselocale(previous);
+	return length > 4 || *character > LAST_CODE_POINT ? 0 : length;
+}
+
+static bool is_control(wchar_t character)
+{
+	return character < 0x20 || (character >= 0x7f && character < 0xa0);
+}
+
+static void add(struct buffer *out, const char *text, bool escape_controls)
+{
+	while (*text) {
+		wchar_t character;
+		size_t length = decode(text, &character);
+
+		if (!length) {
+			buffer_add_string(out, "\ufffd");
+			text++;
+		}
+		for (; length; length--, text++) {
+			if (escape_controls && is_control(character))
+				buffer_printf(out, "\\x%02x", (unsigned char)*text);
+			else
+				buffer_add_char(out, *text);
+		}
+	}
+}
+
+void text_add_utf8(struct buffer *out, const char *text)
+{
+	add(out, text, false);
+}
+
+void text_add_printable(struct buffer *out, const char *text)
+{
+	add(out, text, true);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Names of processes, cgroups and devices are other people's bytes. This makes text of them. */
+#ifndef RDMA_BASE_TEXT_H
+#define RDMA_BASE_TEXT_H
+
+#include "base/buffer.h"
+
+/* Append @text with U+FFFD for each byte that is not UTF-8. */
+void text_add_utf8(struct buffer *out, const char *text);
+/* The same, and with \xNN for the bytes of control characters: safe on a terminal. */
+void text_add_printable(struct buffer *out, const char *text);
+
+#endif

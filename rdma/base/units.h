@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Rates and sizes as people type and read them. */
+#ifndef RDMA_BASE_UNITS_H
+#define RDMA_BASE_UNITS_H
+
+#include "base/buffer.h"
+
+/* tc's bit units, in any case: 100mbit, 2.5gbit. A rate that reads two ways is refused. */
+int units_parse_rate(const char *text, uint64_t *bits_per_second);
+/* Bytes, with k, m, g or t for powers of 1024. */
+int units_parse_size(const char *text, uint64_t *bytes);
+
+/* Exact, and accepted by units_parse_rate(): 2.5gbit. */
+void units_add_rate(struct buffer *out, uint64_t bits_per_second);
+/* Rounded, for people: 1.5 GiB, 940 Mbit/s, 12.5 ms. */
+void units_add_human_size(struct buffer *out, uint64_t bytes);
+void units_add_human_rate(struct buffer *out, uint64_t bits_per_second);
+void units_add_human_time(struct buffer *out, uint64_t nanoseconds);
+
+#endif
