@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/filter.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "base/units.h"
+#include "record/format.h"
+
+bool field_is_filter(const struct field *field)
+{
+	return !(field->flags & FIELD_NO_FILTER) && field->format != FORMAT_RAW &&
+	       field->format != FORMAT_PAIRS;
+}
+
+static bool list_has(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	/* A name may have commas of its own, so look at what follows it, not at what is in it. */
+	for (const char *item = list;; item++) {
+		if (strncasecmp(item, name, length) == 0 && (!item[length] || item[length] == ','))
+			return true;
+		item = strchr(item, ',');
+		if (!item)
+			return false;
+	}
+}
+
+bool filter_term_has_name(const struct filter_term *term, const char *text)
+{
+	return text && list_has(term->text, text);
+}
+
+static int refuse_name(const struct field *field, const struct names *names, const char *typed)
+{
+	CLEANUP(buffer_free) struct buffer valid = {};
+
+	for (size_t i = 0; i < names->count; i++)
+		if (names->names[i])
+			buffer_printf(&valid, "%s%s", valid.length ? ", " : "", names->names[i]);
+	return fail("Unknown %s '%s'. Choose from: %s.", field->label, typed,
+		    buffer_string(&valid));
+}
+
+static int parse_names(struct filter_term *term, const struct names *names)
+{
+	AUTO_FREE char *list = xstrdup(term->text);
+	char *rest = NULL;
+
+	for (char *typed = strtok_r(list, ",", &rest); typed; typed = strtok_r(NULL, ",", &rest)) {
+		bool known = names->otherwise && strcasecmp(typed, names->otherwise) == 0;
+
+		term->unnamed |= known;
+		for (size_t i = 0; i < names->count; i++) {
+			if (names->names[i] && strcasecmp(typed, names->names[i]) == 0) {
+				ranges_add(&term->numbers, i, i);
+				known = true;
+			}
+		}
+		if (!known)
+			return refuse_name(term->field, names, typed);
+	}
+	ranges_sort(&term->numbers);
+	return term->numbers.count || term->unnamed ? 0 :
+						      refuse_name(term->field, names, term->text);
+}
+
+static int parse_term(struct filter_term *term)
+{
+	static const char *const off_on[] = { "off", "on" };
+	static const struct names bool_names = { NAMES(off_on) };
+	const struct field *field = term->field;
+	uint64_t rate;
+	int err;
+
+	switch (field->format) {
+	case FORMAT_STRING:
+	case FORMAT_GUID:
+	case FORMAT_WORDS:
+		return 0;
+	case FORMAT_BOOL:
+		return parse_names(term, &bool_names);
+	case FORMAT_ENUM:
+	case FORMAT_FLAGS:
+		return parse_names(term, field->names);
+	case FORMAT_RATE:
+		err = units_parse_rate(term->text, &rate);
+		if (!err)
+			ranges_add(&term->numbers, rate, rate);
+		return err;
+	default:
+		if (number_parse_list(term->text, field->format == FORMAT_HEX, &term->numbers))
+			return 0;
+		return hint(
+			fail("Unsupported filter option: %s", field->label),
+			"'%s' is not a list of 64-bit numbers and ascending ranges, such as 1,5-9%s.",
+			term->text, field->format == FORMAT_HEX ? ",0x2f5" : "");
+	}
+}
+
+static void free_term(struct filter_term *term)
+{
+	ranges_free(&term->numbers);
+	free(term->text);
+}
+
+int filter_add(struct filter *filter, const struct field *field, const char *text)
+{
+	struct filter_term term = { .field = field, .text = xstrdup(text) };
+	int err = field->prepare ? field->prepare(&term, text) : parse_term(&term);
+	size_t place;
+
+	if (err || filter_find(filter, field)) {
+		free_term(&term);
+		return err;
+	}
+	/* Plain attributes go first, so that rows which fail on them cost no lookup. */
+	place = filter->terms.count;
+	vec_push(&filter->terms, term);
+	for (; place && !field->get && !field->match; place--)
+		filter->terms.items[place] = filter->terms.items[place - 1];
+	filter->terms.items[place] = term;
+	return 0;
+}
+
+static bool has_number(const struct filter_term *term, uint64_t number)
+{
+	return ranges_contain(&term->numbers, number) ||
+	       (term->unnamed && !name_of(term->field->names, number));
+}
+
+static bool has_guid(const struct filter_term *term, uint64_t guid)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+
+	format_add_number(&text, FORMAT_GUID, NULL, guid);
+	return list_has(term->text, buffer_string(&text));
+}
+
+static bool value_matches(const struct filter_term *term, const struct value *value)
+{
+	switch (term->field->format) {
+	case FORMAT_STRING:
+		return list_has(term->text, value->text);
+	case FORMAT_GUID:
+		return has_guid(term, value->number);
+	case FORMAT_BOOL:
+		return has_number(term, value->number != 0);
+	case FORMAT_FLAGS:
+		for (unsigned int bit = 0; bit < 64; bit++)
+			if (value->number >> bit & 1 && has_number(term, bit))
+				return true;
+		return false;
+	case FORMAT_WORDS:
+		for (size_t i = 0; i < value->count; i++)
+			if (list_has(term->text, value->words[i]))
+				return true;
+		return false;
+	case FORMAT_RANGES:
+	case FORMAT_NUMBERS:
+		for (size_t i = 0; i < value->count; i++)
+			if (ranges_overlap(&term->numbers, value->ranges[i].first,
+					   value->ranges[i].last))
+				return true;
+		return false;
+	default:
+		return has_number(term, value->number);
+	}
+}
+
+static int term_matches(const struct filter_term *term, const struct record *record)
+{
+	struct value value;
+	int err;
+
+	if (term->field->match)
+		return term->field->match(record, term);
+	err = record_get(record, term->field, &value);
+	return err ?: value.present && value_matches(term, &value);
+}
+
+int filter_match(const struct filter *filter, const struct record *record)
+{
+	vec_for_each(term, &filter->terms) {
+		int matches = term_matches(term, record);
+
+		if (matches <= 0)
+			return matches;
+	}
+	return 1;
+}
+
+const struct filter_term *filter_find(const struct filter *filter, const struct field *field)
+{
+	vec_for_each(term, &filter->terms)
+		if (term->field == field)
+			return term;
+	return NULL;
+}
+
+bool filter_wants_one(const struct filter *filter, unsigned int attr, uint64_t *number)
+{
+	vec_for_each(term, &filter->terms) {
+		if (term->field->attr == attr && ranges_size(&term->numbers) == 1) {
+			*number = term->numbers.items[0].first;
+			return true;
+		}
+	}
+	return false;
+}
+
+void filter_free(struct filter *filter)
+{
+	vec_for_each(term, &filter->terms)
+		free_term(term);
+	vec_free(&filter->terms);
+}
