@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "output/stdout.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+struct buffer stdout_buffer;
+static int write_error;
+
+static void write_out(void)
+{
+	for (size_t done = 0; done < stdout_buffer.length && !write_error;) {
+		ssize_t written = write(STDOUT_FILENO, stdout_buffer.data + done,
+					stdout_buffer.length - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno != EINTR)
+			write_error = -errno;
+	}
+	stdout_buffer.length = 0;
+}
+
+int stdout_flush(void)
+{
+	write_out();
+	return write_error ? fail_errno(write_error, "error: cannot write the output") : 0;
+}
+
+bool stdout_is_broken(void)
+{
+	return write_error != 0;
+}
+
+void print_error(void)
+{
+	write_out();
+	fputs(error_text(), stderr);
+}
+
+void print_notice(const char *format, ...)
+{
+	CLEANUP(buffer_free) struct buffer line = {};
+	AUTO_FREE char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = must_allocate(NULL);
+	va_end(args);
+	text_add_printable(&line, text);
+	write_out();
+	fprintf(stderr, "%s\n", buffer_string(&line));
+}

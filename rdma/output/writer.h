@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Between a sink and the code for each format. A row is one value for each column. */
+#ifndef RDMA_OUTPUT_WRITER_H
+#define RDMA_OUTPUT_WRITER_H
+
+#include "output/sink.h"
+
+struct column {
+	const struct field *field;
+	char *pair_label; /* only this one of the field's pairs */
+	bool pair_seen;
+	const struct filter_term *narrowing;
+	struct ranges narrowed;
+};
+
+struct listing {
+	const struct record_type *type;
+	const struct output_options *options;
+	const struct column *columns;
+	size_t column_count;
+	size_t rows_written;
+	struct cell *cells;	/* text and JSON only */
+	size_t spare_break_end; /* text only */
+};
+
+void text_write_row(struct listing *listing, const struct value *row);
+void json_write_row(struct listing *listing, const struct value *row);
+void json_write_end(const struct listing *listing);
+int table_write(const struct listing *listing, struct value *const *rows, size_t row_count);
+
+#endif
