@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The RDMA devices that this network namespace sees. Pointers last until the snapshot ends. */
+#ifndef RDMA_KERNEL_DEVICE_H
+#define RDMA_KERNEL_DEVICE_H
+
+#include <rdma/ib_user_ioctl_verbs.h>
+
+#include "record/record.h"
+
+#define DEVICE_NAME_MAX 63
+
+struct device {
+	struct device *next;
+	uint32_t index;
+	uint32_t port_count; /* ports count from 1 */
+	const char *name;
+	uint64_t ext_caps;  /* what our patches add for it; 0 on a stock kernel */
+	struct attrs attrs; /* its GET reply */
+};
+
+/* All zeroes selects every port of every device. */
+struct selection {
+	const struct device *device;
+	uint32_t port;
+	bool portless; /* only objects that have no port yet */
+};
+
+#define for_each_device(each, first) \
+	for (const struct device *each = (first); each; each = each->next)
+
+/* In the kernel's order. */
+int device_list(const struct device **first);
+/* -ENODEV if there is none of exactly this name. */
+int device_find(const char *name, const struct device **device);
+/* RDMA_DRIVER_UNKNOWN if the device has no verbs node to ask. */
+enum rdma_driver_id device_driver(const struct device *device);
+
+/* Gives 0 to go on, or an error. The record lasts until the function returns. */
+typedef int (*record_handler)(const struct record *record, void *context);
+
+struct nlmsghdr;
+
+/* Send @request, and hand over its one reply as a record of @device, which may be NULL. */
+int device_get_record(const struct device *device, struct nlmsghdr *request, record_handler handler,
+		      void *context);
+/* The same for a request that names only the device and, unless it is 0, the port. */
+int device_query(const struct device *device, uint32_t port, unsigned int command,
+		 record_handler handler, void *context);
+
+#endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/members.h"
+
+#include "base/error.h"
+#include "base/idmap.h"
+#include "kernel/nldev.h"
+#include "kernel/restrack.h"
+#include "kernel/snapshot.h"
+
+#define LQPN_MAX 0xffffff
+
+int members_read(const struct record *record, struct ranges *lqpns)
+{
+	lqpns->count = 0;
+	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_RES_QP))) {
+		struct attrs member = attr_payload(entry);
+		uint64_t first = attrs_number_or(member, RDMA_NLDEV_ATTR_RES_LQPN, UINT64_MAX);
+		uint64_t last = first;
+
+		if (first == UINT64_MAX) {
+			first = attrs_number_or(member, RDMA_NLDEV_ATTR_MIN_RANGE, UINT64_MAX);
+			last = attrs_number_or(member, RDMA_NLDEV_ATTR_MAX_RANGE, UINT64_MAX);
+		}
+		if (first <= last && last <= LQPN_MAX)
+			ranges_add(lqpns, first, last);
+	}
+	ranges_sort(lqpns);
+	return 0;
+}
+
+struct served {
+	struct range lqpns;
+	uint64_t srqn;
+};
+
+struct srq_index {
+	VEC(struct served) served; /* sorted */
+	int err;
+	char *message;
+};
+
+static struct idmap indexes; /* by device */
+
+static void free_index(void *value)
+{
+	struct srq_index *index = value;
+
+	vec_free(&index->served);
+	free(index->message);
+	free(index);
+}
+
+static void forget(void)
+{
+	idmap_clear(&indexes, free_index);
+}
+
+static int note_srq(const struct record *record, void *context)
+{
+	CLEANUP(ranges_free) struct ranges lqpns = {};
+	struct srq_index *index = context;
+	int err = members_read(record, &lqpns);
+
+	vec_for_each(range, &lqpns)
+		vec_push(&index->served,
+			 (struct served){ *range, restrack_id(&restrack_srq, record->attrs) });
+	return err;
+}
+
+static int compare_served(const void *a, const void *b)
+{
+	const struct served *left = a, *right = b;
+
+	return (left->lqpns.first > right->lqpns.last) - (left->lqpns.last < right->lqpns.first);
+}
+
+static const struct srq_index *index_of(const struct device *device)
+{
+	struct srq_index *index = idmap_get(&indexes, device->index);
+
+	if (index)
+		return index;
+	index = xcalloc(1, sizeof(*index));
+	idmap_put(&indexes, device->index, index);
+	snapshot_on_end(forget);
+
+	index->err = restrack_list(&(struct restrack_query){
+		.kind = &restrack_srq,
+		.link.device = device,
+		.handler = note_srq,
+		.context = index,
+	});
+	if (index->err)
+		index->message = error_save();
+	if (index->served.count)
+		qsort(index->served.items, index->served.count, sizeof(struct served),
+		      compare_served);
+	return index;
+}
+
+int members_srq_of(const struct record *qp, struct value *srqn)
+{
+	const struct srq_index *index = index_of(qp->device);
+	const struct served *found = NULL;
+	struct served key = {};
+
+	if (index->served.count && record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &key.lqpns.first)) {
+		key.lqpns.last = key.lqpns.first;
+		found = bsearch(&key, index->served.items, index->served.count, sizeof(key),
+				compare_served);
+	}
+	*srqn = found ? number_value(found->srqn) : (struct value){};
+	if (found || !index->err)
+		return 0;
+	error_restore(xstrdup(index->message));
+	return index->err;
+}

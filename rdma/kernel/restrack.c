@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/restrack.h"
+
+#include "base/error.h"
+#include "kernel/coverage.h"
+#include "kernel/nldev.h"
+#include "uapi/rdma/rdma_ext.h"
+
+#define PASS_LIMIT 8
+
+struct walk {
+	const struct restrack_query *query;
+	struct record record;
+	struct buffer *held;	   /* by port, when rows must wait for their turn */
+	struct coverage *coverage; /* NULL if the kernel's dumps are exact */
+	unsigned int pass, empty_messages;
+	bool probing, handled;
+};
+
+static struct nlmsghdr *prepare(struct nldev_request *request, const struct restrack_query *query,
+				uint32_t port)
+{
+	const struct restrack_kind *kind = query->kind;
+
+	nldev_prepare(request, query->raw ? kind->raw_command : kind->command, query->link.device,
+		      port);
+	if (kind->stat_resource)
+		mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, kind->stat_resource);
+	mnl_attr_put_u8(&request->header, RDMA_NLDEV_ATTR_DRIVER_DETAILS, query->driver_details);
+	return &request->header;
+}
+
+static uint32_t port_of(struct attrs object)
+{
+	return attrs_number_or(object, RDMA_NLDEV_ATTR_PORT_INDEX, 0);
+}
+
+inline uint64_t restrack_id(const struct restrack_kind *kind, struct attrs object)
+{
+	uint64_t id = attrs_number_or(object, kind->id, 0);
+
+	/* Every port has its own QP 0 and QP 1. */
+	if (unlikely(id <= 1) && kind == &restrack_qp &&
+	    attrs_number_or(object, RDMA_NLDEV_ATTR_RES_TYPE, UINT8_MAX) <= QP_TYPE_GSI)
+		id |= port_of(object) << 24;
+	return (uint32_t)id;
+}
+
+static inline int hand_over(struct walk *walk, struct attrs object)
+{
+	record_set_attrs(&walk->record, object);
+	return walk->query->handler(&walk->record, walk->query->context);
+}
+
+static void hold(struct buffer *held, struct attrs object)
+{
+	struct nlattr header = { .nla_len = sizeof(header) + object.length };
+	size_t length = NLA_ALIGN(header.nla_len);
+	char *to = buffer_reserve(held, length);
+
+	memcpy(mempcpy(to, &header, sizeof(header)), object.data, object.length);
+	held->length += length;
+}
+
+static inline int take_object(struct walk *walk, struct attrs object)
+{
+	const struct selection *link = &walk->query->link;
+	uint32_t port = walk->held || link->portless ? port_of(object) : 0;
+
+	if (!port)
+		return hand_over(walk, object);
+	if (!link->portless)
+		hold(&walk->held[MIN(port, link->device->port_count)], object);
+	return 0;
+}
+
+static int release_held(struct walk *walk)
+{
+	int err = 0;
+
+	for (uint32_t port = 0; port <= walk->query->link.device->port_count; port++) {
+		struct attrs rest = { walk->held[port].data, walk->held[port].length };
+		const struct nlattr *entry;
+
+		while (!err && (entry = attrs_next(&rest)))
+			err = hand_over(walk, attr_payload(entry));
+		buffer_free(&walk->held[port]);
+	}
+	free(walk->held);
+	return err;
+}
+
+/* A stock kernel answers a row that fits no message with empty messages, for ever. */
+static int check_progress(struct walk *walk)
+{
+	const struct restrack_query *query = walk->query;
+
+	/* A short message at the start of a dump may be empty and harmless. */
+	if (++walk->empty_messages <= walk->pass + 2)
+		return 0;
+	fail_kernel(-EMSGSIZE, NULL);
+	error_add(
+		"One %s on %s has more QPs than this kernel can put in a message, so neither it nor any after it can be listed.",
+		query->kind->name, query->link.device->name);
+	return hint(-EMSGSIZE, "The rdma-tool kernel modules lift this limit.");
+}
+
+static int take_message(struct attrs reply, void *context)
+{
+	struct walk *walk = context;
+	const struct restrack_kind *kind = walk->query->kind;
+	struct attrs table = attrs_nest(reply, kind->table);
+
+	if (!table.length)
+		return check_progress(walk);
+	walk->empty_messages = 0;
+
+	for_each_attr(entry, table) {
+		struct attrs object = attr_payload(entry);
+		int err;
+
+		if (attr_type(entry) == RDMA_NLDEV_ATTR_PAD ||
+		    (walk->coverage &&
+		     !coverage_add_row(walk->coverage, restrack_id(kind, object), entry->nla_len)))
+			continue;
+		err = take_object(walk, object);
+		if (err)
+			return err;
+	}
+	if (walk->coverage)
+		coverage_end_message(walk->coverage, reply.length);
+	return 0;
+}
+
+static int take_reply(struct attrs reply, void *context)
+{
+	struct walk *walk = context;
+
+	/* Whether a dump would have hidden this one depends on the kernel. Let a dump decide. */
+	if (walk->probing && !walk->query->driver_details && walk->query->kind == &restrack_qp &&
+	    attrs_number_or(reply, RDMA_NLDEV_ATTR_RES_TYPE, 0) == QP_TYPE_DRIVER)
+		return -EPROTO;
+	walk->handled = true;
+	return take_object(walk, reply);
+}
+
+/* If walk->handled is set afterwards, the result is the handler's and not the kernel's. */
+static int get(struct walk *walk, uint32_t id)
+{
+	const struct restrack_query *query = walk->query;
+	uint32_t port = query->link.port ?: query->kind->per_port;
+	uint32_t last_port = query->link.port ?: query->link.device->port_count;
+	struct nldev_request request;
+	int err;
+
+	walk->handled = false;
+	do {
+		mnl_attr_put_u32(prepare(&request, query, port), query->kind->id, id);
+		err = nldev_get(&request.header, take_reply, walk);
+	} while (err == -EAGAIN && !walk->handled && port && port++ < last_port);
+	return err;
+}
+
+/* Whether the result of get() is the last word on that id. */
+static bool is_settled(const struct walk *walk, int err)
+{
+	return walk->handled || err == -ENOENT || (err == -EAGAIN && walk->query->link.port);
+}
+
+static int probe_open_ids(struct walk *walk)
+{
+	struct ranges *open = &walk->coverage->open, unsettled = {};
+	int failure = 0;
+
+	walk->probing = true;
+	vec_for_each(range, open) {
+		for (uint64_t id = range->first; id <= range->last && !failure; id++) {
+			int err = get(walk, id);
+
+			if (walk->handled)
+				failure = err;
+			else if (!is_settled(walk, err))
+				ranges_add(&unsettled, id, id);
+		}
+	}
+	ranges_free(open);
+	*open = unsettled;
+	return failure;
+}
+
+static int dump(struct walk *walk)
+{
+	struct nldev_request request;
+
+	walk->empty_messages = 0;
+	return nldev_dump_shifted(prepare(&request, walk->query, walk->query->link.port),
+				  walk->pass, take_message, walk);
+}
+
+static int dump_until_whole(struct walk *walk)
+{
+	CLEANUP(coverage_free) struct coverage coverage;
+	int err;
+
+	coverage_init(&coverage);
+	walk->coverage = &coverage;
+	do {
+		err = dump(walk);
+		coverage_end_pass(&coverage);
+		if (!err && coverage_worth_probing(&coverage))
+			err = probe_open_ids(walk);
+	} while (!err && coverage.open.count && ++walk->pass < PASS_LIMIT);
+	walk->coverage = NULL;
+
+	if (err || !coverage.open.count)
+		return err;
+	fail_kernel(-EAGAIN, NULL);
+	error_add(
+		"The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing.",
+		walk->query->kind->name, walk->query->link.device->name, PASS_LIMIT);
+	return hint(-EAGAIN,
+		    "Try again, or use the rdma-tool kernel modules, whose listings are exact.");
+}
+
+int restrack_list(const struct restrack_query *query)
+{
+	const struct device *device = query->link.device;
+	struct walk walk = { .query = query, .record.device = device };
+	char *message;
+	int err;
+
+	if (query->by_port && query->kind->per_port && !query->link.port)
+		walk.held = xcalloc(device->port_count + 1, sizeof(*walk.held));
+	/* Raw rows have no id to go by. */
+	if (device->ext_caps & RDMA_EXT_CAP_EXACT_DUMPS || query->raw || !query->kind->id)
+		err = dump(&walk);
+	else
+		err = dump_until_whole(&walk);
+	if (!walk.held)
+		return err;
+	if (!err)
+		return release_held(&walk);
+
+	message = error_save();
+	release_held(&walk);
+	error_restore(message);
+	return err;
+}
+
+int restrack_list_id(const struct restrack_query *query, uint64_t id)
+{
+	struct walk walk = { .query = query, .record.device = query->link.device };
+	int err;
+
+	if (id > UINT32_MAX)
+		return 0;
+	/* QP 0 and QP 1 are filed under other numbers. */
+	if (query->kind == &restrack_qp && id <= 1)
+		return restrack_list(query);
+	err = get(&walk, id);
+	if (!is_settled(&walk, err))
+		return restrack_list(query);
+	return walk.handled ? err : 0;
+}
+
+int restrack_get(const struct restrack_query *query, uint32_t id)
+{
+	return get(&(struct walk){ .query = query, .record.device = query->link.device }, id);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one dump loop: the objects of one kind that the kernel tracks for a device. */
+#ifndef RDMA_KERNEL_RESTRACK_H
+#define RDMA_KERNEL_RESTRACK_H
+
+#include "kernel/device.h"
+
+/* From enum ib_qp_type, which is not in the UAPI. */
+#define QP_TYPE_GSI 1
+#define QP_TYPE_DRIVER 255
+
+struct restrack_kind {
+	const char *name;
+	uint16_t command, raw_command;
+	uint16_t stat_resource; /* what STAT_GET is to list */
+	uint16_t table, id;	/* attributes; id is 0 if the objects have none */
+	bool per_port;
+};
+
+extern const struct restrack_kind restrack_qp, restrack_cm_id, restrack_cq, restrack_mr,
+	restrack_pd, restrack_ctx, restrack_srq, restrack_frmr_pools, restrack_counter,
+	restrack_mr_statistics;
+
+struct restrack_query {
+	const struct restrack_kind *kind;
+	struct selection link; /* must have a device */
+	bool driver_details;   /* also the driver's own QPs */
+	bool raw;	       /* the driver's bytes in place of the fields */
+	bool by_port; /* in iproute2's order: no port first, then port by port. Holds rows back. */
+	record_handler handler;
+	void *context;
+};
+
+/* Hand over each object once. One that lives through the call is never missed, on any kernel. */
+int restrack_list(const struct restrack_query *query);
+
+/* As restrack_list(), but may leave out objects that do not have this id. */
+int restrack_list_id(const struct restrack_query *query, uint64_t id);
+
+/* Hand over one object. -ENOENT: there is none. -EAGAIN: it is on no port of the selection. */
+int restrack_get(const struct restrack_query *query, uint32_t id);
+
+/* The number under which the kernel files the object with these attributes. */
+uint64_t restrack_id(const struct restrack_kind *kind, struct attrs object);
+
+#endif

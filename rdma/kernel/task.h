@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Threads and processes, by their ids in our pid namespace. Each file in /proc is read when first
+ * needed and once a snapshot. What cannot be read is NULL or false.
+ */
+#ifndef RDMA_KERNEL_TASK_H
+#define RDMA_KERNEL_TASK_H
+
+#include "kernel/file.h"
+
+struct task;
+
+/* Never NULL, and the same pointer for the same id. */
+struct task *task_get(uint32_t id);
+uint32_t task_id(const struct task *task);
+
+const char *task_comm(struct task *task);
+/* The leader of its thread group. */
+struct task *task_process(struct task *task);
+bool task_uid(struct task *task, uint32_t *uid);
+/* The name of its real user, or else the number. */
+const char *task_user(struct task *task);
+/* As cgroup_path.h has it. */
+const char *task_cgroup(struct task *task);
+const char *task_job(struct task *task);
+
+/* file_read() of any other file in its folder. */
+int task_read(struct task *task, const char *name, struct buffer *text);
+
+#endif
