@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RDMA_CLI_BATCH_H
+#define RDMA_CLI_BATCH_H
+
+#include "cli/options.h"
+
+/* Run the file of -b. Gives the exit status. */
+int run_batch(const struct options *options);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tree of commands. It drives dispatch, help and completion. */
+#ifndef RDMA_CLI_COMMAND_H
+#define RDMA_CLI_COMMAND_H
+
+#include "cli/param.h"
+
+struct request;
+
+struct keyword {
+	const char *word;
+	const struct command *command;
+	bool is_alias; /* left out of help */
+};
+
+struct command {
+	const char *help;
+
+	/* A group: the first keyword that the next word abbreviates says where to go. */
+	const struct keyword *keywords; /* ended by an empty row */
+	const char *noun;		/* "Unknown NOUN 'x'."; NULL is "parameter" */
+	const struct command *implied;	/* when no word follows; NULL shows help */
+	/* Whether the next words are for .implied. @keyword is the one they would select, if any.
+	 */
+	bool (*implied_takes)(const struct words *words, const struct keyword *keyword);
+
+	/* Or a leaf. */
+	int (*run)(struct request *request);
+	const struct param *params;
+	const struct record_type *records; /* what it prints; its fields are its filters */
+	const char *tail;		   /* names what it takes after "--" */
+	const void *data;		   /* for a .run that serves several commands */
+	bool help_if_bare;		   /* when no word follows */
+	bool no_empty_json;		   /* without .records, -j prints "[]" unless this is set */
+};
+
+/* For .implied_takes: any word that is not a keyword of the group. */
+bool takes_other_words(const struct words *words, const struct keyword *keyword);
+
+extern const struct command cmd_root;
+
+#endif

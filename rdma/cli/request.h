@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One command with its words parsed: what a command's .run function is given. */
+#ifndef RDMA_CLI_REQUEST_H
+#define RDMA_CLI_REQUEST_H
+
+#include "cli/command.h"
+#include "cli/options.h"
+
+struct request {
+	const struct options *options;
+	const struct command *command;
+	struct buffer path; /* its keywords in full: "rdma resource show qp" */
+	bool wants_help;
+	struct arg args[PARAM_LIMIT]; /* in the order of the command's .params */
+	struct filter filter;
+	struct words tail;
+
+	struct sink *sink;
+	bool failed; /* an error has been printed already */
+};
+
+/* Parse and run one command, and print its errors. Then end the snapshot. Gives 0 or 1. */
+int run_command(const struct options *options, struct words words);
+
+/* Changes nothing and prints nothing. Free the request whether or not this fails. */
+int request_parse(struct request *request, const struct options *options, struct words words);
+void request_free(struct request *request);
+
+/* Print @record if it passes the filter. A record_handler, whose context is the request. */
+int request_emit(const struct record *record, void *request);
+/* End the present listing, if there is one, and start one of @type. */
+int request_next_listing(struct request *request, const struct record_type *type);
+/* Drop the present listing, which is empty, for one of @type. */
+int request_replace_listing(struct request *request, const struct record_type *type);
+
+/* If @err is one, print it and go on; the command will exit with 1. Fails if output is broken. */
+int request_tolerate(struct request *request, int err);
+
+/* Call @visit for each selected device, or port. An error on one does not hide the rest. */
+typedef int (*link_visitor)(struct request *request, const struct selection *link);
+int request_each_device(struct request *request, const struct selection *links, link_visitor visit);
+int request_each_port(struct request *request, const struct selection *links, link_visitor visit);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Files of commands, read a command at a time. */
+#ifndef RDMA_CLI_SCRIPT_H
+#define RDMA_CLI_SCRIPT_H
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "base/vec.h"
+#include "cli/words.h"
+
+#define SCRIPT_LINE_MAX ((size_t)1024 * 1024)
+
+struct script {
+	const char *name;
+	FILE *file;
+	unsigned long line_number; /* of the last line read */
+	bool ended; /* by the end of the file, or by an error that leaves nothing to go on with */
+	struct buffer line;
+	VEC(char *) words;
+};
+
+/* "-" is standard input. Close the script whether or not this fails. */
+int script_open(struct script *script, const char *name);
+/* The words of the next command, valid until the next call. None for a blank line. */
+int script_next(struct script *script, struct words *words);
+void script_close(struct script *script);
+
+#endif

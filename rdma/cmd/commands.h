@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The objects of the command line. */
+#ifndef RDMA_CMD_COMMANDS_H
+#define RDMA_CMD_COMMANDS_H
+
+#include "cli/request.h"
+
+extern const struct command cmd_dev;
+extern const struct command cmd_link;
+extern const struct command cmd_resource;
+extern const struct command cmd_system;
+extern const struct command cmd_statistic;
+extern const struct command cmd_monitor;
+
+#endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/fields.h"
+
+#include "kernel/cgroup_path.h"
+#include "kernel/owner.h"
+#include "record/keyed.h"
+#include "uapi/rdma/rdma_ext.h"
+
+static const char *const qp_types[] = {
+	"SMI",
+	"GSI",
+	"RC",
+	"UC",
+	"UD",
+	"RAW_IPV6",
+	"RAW_ETHERTYPE",
+	[8] = "RAW_PACKET",
+	"XRC_INI",
+	"XRC_TGT",
+	[255] = "DRIVER",
+};
+
+const struct names qp_type_names = { NAMES(qp_types), .otherwise = "UNKNOWN" };
+
+int get_ifindex(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	if (record->device)
+		*value = number_value(record->device->index);
+	return 0;
+}
+
+int get_ifname(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	if (record->device)
+		*value = stable_text_value(record->device->name);
+	return 0;
+}
+
+static const char *kernel_owner(const struct record *record)
+{
+	return attr_string(record_attr(record, RDMA_NLDEV_ATTR_RES_KERN_NAME));
+}
+
+int get_comm(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	uint64_t thread;
+
+	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread)) {
+		*value = stable_text_value(task_comm(task_get(thread)));
+	} else {
+		*value = text_value(kernel_owner(record));
+		value->bracketed = true;
+	}
+	return 0;
+}
+
+int get_process(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	const struct task *process = owner_process(record);
+
+	if (process)
+		*value = number_value(task_id(process));
+	return 0;
+}
+
+static int get_from_owner(const struct record *record, const char *(*read)(struct task *),
+			  struct value *value)
+{
+	struct task *thread = owner_thread(record);
+
+	if (thread)
+		*value = stable_text_value(read(thread));
+	return 0;
+}
+
+int get_user(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	return get_from_owner(record, task_user, value);
+}
+
+int get_cgroup(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	return get_from_owner(record, task_cgroup, value);
+}
+
+int get_job(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	return get_from_owner(record, task_job, value);
+}
+
+int match_pid(const struct record *record, const struct filter_term *term)
+{
+	const struct task *process;
+	uint64_t thread;
+
+	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread) &&
+	    ranges_contain(&term->numbers, thread))
+		return true;
+	process = owner_process(record);
+	return process && ranges_contain(&term->numbers, task_id(process));
+}
+
+int match_comm(const struct record *record, const struct filter_term *term)
+{
+	struct task *thread = owner_thread(record);
+
+	if (!thread) {
+		const char *module = kernel_owner(record);
+		AUTO_FREE char *as_printed = module ? xasprintf("[%s]", module) : NULL;
+
+		return filter_term_has_name(term, module) || filter_term_has_name(term, as_printed);
+	}
+	return filter_term_has_name(term, task_comm(thread)) ||
+	       (task_process(thread) &&
+		filter_term_has_name(term, task_comm(task_process(thread))));
+}
+
+int prepare_cgroup(struct filter_term *term, const char *text)
+{
+	free(term->text);
+	term->text = NULL;
+	return cgroup_path_parse(text, &term->text);
+}
+
+int match_cgroup(const struct record *record, const struct filter_term *term)
+{
+	struct value path;
+	int err = record_get(record, term->field, &path);
+
+	return err ?: path.present && cgroup_path_is_under(path.text, term->text);
+}
+
+int get_driver_fields(const struct record *record, UNUSED const struct field *field,
+		      struct value *value)
+{
+	struct keyed_reader reader = { .rest = record->attrs };
+	static VEC(struct pair) pairs;
+	struct pair pair;
+
+	while (pairs.count)
+		free((char *)pairs.items[--pairs.count].label);
+	while (keyed_next(&reader, &pair)) {
+		if (starts_with(pair.label, RDMA_EXT_KEY_PREFIX))
+			continue;
+		pair.label = xasprintf("drv_%s", pair.label);
+		vec_push(&pairs, pair);
+	}
+	if (pairs.count)
+		*value = pairs_value(pairs.items, pairs.count);
+	return 0;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Rows that many field tables have. */
+#ifndef RDMA_CMD_FIELDS_H
+#define RDMA_CMD_FIELDS_H
+
+#include "kernel/nldev.h"
+#include "record/filter.h"
+
+int get_ifindex(const struct record *record, const struct field *field, struct value *value);
+int get_ifname(const struct record *record, const struct field *field, struct value *value);
+int get_comm(const struct record *record, const struct field *field, struct value *value);
+int get_process(const struct record *record, const struct field *field, struct value *value);
+int get_user(const struct record *record, const struct field *field, struct value *value);
+int get_cgroup(const struct record *record, const struct field *field, struct value *value);
+int get_job(const struct record *record, const struct field *field, struct value *value);
+int get_driver_fields(const struct record *record, const struct field *field, struct value *value);
+
+int match_pid(const struct record *record, const struct filter_term *term);
+int match_comm(const struct record *record, const struct filter_term *term);
+/* These two suit any field that holds a cgroup path. A path selects its descendants too. */
+int prepare_cgroup(struct filter_term *term, const char *text);
+int match_cgroup(const struct record *record, const struct filter_term *term);
+
+extern const struct names qp_type_names;
+
+/* clang-format off */
+#define IFINDEX_FIELD(...) \
+	{ "ifindex", FORMAT_UINT, "index of the device", .get = get_ifindex, __VA_ARGS__ }
+#define IFNAME_FIELD(pattern) \
+	{ "ifname", FORMAT_STRING, "name of the device", .get = get_ifname, .text = (pattern) }
+/* The arguments give the source. */
+#define PORT_FIELD(...) \
+	{ "port", FORMAT_UINT, "port of the device", .text = "% ", .absent = "- ", __VA_ARGS__ }
+
+/* The heads of records, which take the device from record->device. "0: rxe0: " */
+#define INDEX_HEAD IFINDEX_FIELD(.text = "%: "), IFNAME_FIELD("%: ")
+/* "dev rxe0 " */
+#define DEV_HEAD IFINDEX_FIELD(.flags = FIELD_JSON_ONLY), IFNAME_FIELD("dev % ")
+/* "link rxe0/1 " */
+#define LINK_HEAD_FROM(...) \
+	IFINDEX_FIELD(.flags = FIELD_JSON_ONLY), IFNAME_FIELD("link %/"), PORT_FIELD(__VA_ARGS__)
+#define LINK_HEAD LINK_HEAD_FROM(.attr = RDMA_NLDEV_ATTR_PORT_INDEX)
+/* The same with no ifindex in JSON. */
+#define SHORT_LINK_HEAD IFNAME_FIELD("link %/"), PORT_FIELD(.attr = RDMA_NLDEV_ATTR_PORT_INDEX)
+
+#define OWNER_FIELDS								\
+	{ "pid", FORMAT_UINT, "thread that made it; as a filter, also its process",	\
+	  .attr = RDMA_NLDEV_ATTR_RES_PID, .match = match_pid },		\
+	{ "comm", FORMAT_STRING, "name of that thread, or of the kernel module",	\
+	  .get = get_comm, .match = match_comm }
+
+#define OWNER_DETAILS								\
+	{ "process", FORMAT_UINT, "process that owns it", .get = get_process, .detail = 1 }, \
+	{ "user", FORMAT_STRING, "user who runs that process", .get = get_user, .detail = 1 }, \
+	{ "cgroup", FORMAT_STRING, "its cgroup; as a filter, with all below it",	\
+	  .get = get_cgroup, .detail = 1, .prepare = prepare_cgroup, .match = match_cgroup }, \
+	{ "job", FORMAT_STRING, "its Slurm job, pod, container or systemd unit",	\
+	  .get = get_job, .detail = 1 }
+
+#define DRIVER_FIELDS								\
+	{ "driver", FORMAT_PAIRS, "the driver's own fields, as drv_NAME",	\
+	  .get = get_driver_fields, .detail = 2, .flags = FIELD_WRAPPED }
+/* clang-format on */
+
+#endif

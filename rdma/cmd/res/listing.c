@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Listing the objects of any kind. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "cmd/fields.h"
+#include "cmd/res/res.h"
+
+const struct param per_device_params[] = {
+	{ "dev", &arg_device, .help = "only this device" },
+	{},
+};
+
+const struct param per_port_params[] = {
+	{ "link", &arg_link, .help = "only this device or port; DEV/- for what has no port yet" },
+	{ "dev", &arg_link, .help = "the same as link" },
+	{},
+};
+
+/* clang-format off */
+#define RAW_FIELD { "data", FORMAT_RAW, "the driver's bytes", .attr = RDMA_NLDEV_ATTR_RES_RAW, \
+		    .text = "data <%>", .separator = " " }
+/* clang-format on */
+
+static const struct field raw_device_fields[] = { DEV_HEAD, RAW_FIELD, {} };
+static const struct field raw_port_fields[] = { LINK_HEAD, RAW_FIELD, {} };
+static const struct record_type raw_device_records = { "raw", .fields = raw_device_fields };
+static const struct record_type raw_port_records = { "raw", .fields = raw_port_fields };
+
+static bool wants_raw(const struct request *request)
+{
+	const struct restrack_kind *kind = request->command->data;
+
+	return request->options->raw && kind->raw_command;
+}
+
+static int put_raw(const struct record *record, void *context)
+{
+	const struct request *request = context;
+
+	return sink_put(request->sink, record);
+}
+
+static int explain_raw(int err, const struct restrack_query *query)
+{
+	if (err != -EINVAL)
+		return err;
+	return hint(err, "The driver of %s gives no raw data for a %s; leave out -r.",
+		    query->link.device->name, query->kind->name);
+}
+
+/* A raw row has nothing to filter by, so filter the plain row and then ask for the raw one. */
+static int put_raw_if_matches(const struct record *record, void *context)
+{
+	const struct request *request = context;
+	struct restrack_query query = {
+		.kind = request->command->data,
+		.link = { record->device,
+			  .port = attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_PORT_INDEX, 0) },
+		.raw = true,
+		.handler = put_raw,
+		.context = context,
+	};
+	int matches = filter_match(&request->filter, record), err;
+	uint64_t id = restrack_id(query.kind, record->attrs);
+
+	if (matches <= 0)
+		return matches;
+	err = restrack_get(&query, id);
+	if (err == -EAGAIN)
+		return hint(
+			err,
+			"QP %" PRIu64
+			" has no port yet, so the kernel gives its raw data only in a listing with no filters.",
+			id);
+	return err == -ENOENT ? 0 : explain_raw(err, &query);
+}
+
+static int list_device(struct request *request, const struct selection *link)
+{
+	struct restrack_query query = {
+		.kind = request->command->data,
+		.link = *link,
+		.driver_details = request->options->output.detail > 1,
+		.by_port = true,
+		.handler = wants_raw(request) ? put_raw_if_matches : request_emit,
+		.context = request,
+	};
+	uint64_t id;
+	int err;
+
+	if (wants_raw(request) && !request->filter.terms.count && !link->portless) {
+		query.raw = true;
+		query.handler = put_raw;
+		return explain_raw(restrack_list(&query), &query);
+	}
+	if (query.kind->id && filter_wants_one(&request->filter, query.kind->id, &id))
+		return restrack_list_id(&query, id);
+	err = restrack_list(&query);
+	if (err == -EINVAL && query.kind == &restrack_frmr_pools)
+		return hint(err, "This kernel has no FRMR pools.");
+	return err;
+}
+
+int run_listing(struct request *request)
+{
+	const struct restrack_kind *kind = request->command->data;
+	const struct arg *link = &request->args[0], *dev = &request->args[1];
+	int err = 0;
+
+	if (link->given && dev->given)
+		return fail("'link' and 'dev' both select the device; give one of them.");
+	if (wants_raw(request))
+		err = request_replace_listing(request, kind->per_port ? &raw_port_records :
+									&raw_device_records);
+	return err   ?:
+		       request_each_device(request, dev->given ? &dev->link : &link->link,
+					   list_device);
+}

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/error.h"
+#include "cmd/fields.h"
+#include "cmd/res/res.h"
+#include "kernel/members.h"
+
+enum {
+	QP_RTS = 3,
+	QP_SQE = 5
+};
+
+static const char *const states[] = {
+	"RESET", "INIT", "RTR", [QP_RTS] = "RTS", "SQD", [QP_SQE] = "SQE", "ERR",
+};
+static const char *const migration_states[] = { "MIGRATED", "REARM", "ARMED" };
+
+static enum tone tone_of_state(uint64_t state)
+{
+	if (state >= QP_SQE)
+		return TONE_BAD;
+	return state == QP_RTS ? TONE_GOOD : TONE_NONE;
+}
+
+static const struct names state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
+static const struct names migration_names = { NAMES(migration_states), .otherwise = "UNKNOWN" };
+
+static int get_subtype(const struct record *record, const struct field *field, struct value *value)
+{
+	uint64_t type;
+
+	if (record_number(record, RDMA_NLDEV_ATTR_RES_TYPE, &type) && type == QP_TYPE_DRIVER)
+		return record_get_any(record, field, value);
+	return 0;
+}
+
+/* An SRQ that a stock kernel cannot list must not break -d for QPs, which works in iproute2. */
+static int get_srqn(const struct record *record, UNUSED const struct field *field,
+		    struct value *value)
+{
+	int err = members_srq_of(record, value);
+
+	return err == -EMSGSIZE ? 0 : err;
+}
+
+static int match_srqn(const struct record *record, const struct filter_term *term)
+{
+	struct value srqn;
+	int err = members_srq_of(record, &srqn);
+
+	return err ?: srqn.present && ranges_contain(&term->numbers, srqn.number);
+}
+
+static const struct field fields[] = {
+	LINK_HEAD,
+	{ "lqpn", FORMAT_UINT, "number of the QP", .attr = RDMA_NLDEV_ATTR_RES_LQPN },
+	{ "rqpn", FORMAT_UINT, "number of its peer", .attr = RDMA_NLDEV_ATTR_RES_RQPN },
+	{ "type", FORMAT_ENUM, "transport", .attr = RDMA_NLDEV_ATTR_RES_TYPE,
+	  .names = &qp_type_names },
+	{ "subtype", FORMAT_STRING, "the driver's name for type DRIVER",
+	  .attr = RDMA_NLDEV_ATTR_RES_SUBTYPE, .get = get_subtype },
+	{ "state", FORMAT_ENUM, "state", .attr = RDMA_NLDEV_ATTR_RES_STATE, .names = &state_names },
+	{ "rq-psn", FORMAT_UINT, "packet sequence number for receiving",
+	  .attr = RDMA_NLDEV_ATTR_RES_RQ_PSN },
+	{ "sq-psn", FORMAT_UINT, "packet sequence number for sending",
+	  .attr = RDMA_NLDEV_ATTR_RES_SQ_PSN },
+	{ "path-mig-state", FORMAT_ENUM, "path migration state",
+	  .attr = RDMA_NLDEV_ATTR_RES_PATH_MIG_STATE, .names = &migration_names },
+	{ "pdn", FORMAT_UINT, "its protection domain", .attr = RDMA_NLDEV_ATTR_RES_PDN },
+	OWNER_FIELDS,
+	DRIVER_FIELDS,
+	{ "srqn", FORMAT_UINT, "its shared receive queue", .get = get_srqn, .match = match_srqn,
+	  .detail = 1 },
+	OWNER_DETAILS,
+	{},
+};
+
+static const char *const first_keys[] = {
+	"lqpn", "rqpn", "pid", "sq-psn", "rq-psn", "type", "path-mig-state", "state", "pdn", NULL,
+};
+
+const struct record_type qp_records = { "qp", fields, .first_keys = first_keys };

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma resource */
+#include "cmd/res/res.h"
+
+#include "cmd/commands.h"
+
+/* clang-format off */
+#define KIND(word, what, kind, selectors, type)					\
+	{ word, .command = &(const struct command){				\
+		.help = "list " what, .run = run_listing, .data = &(kind),	\
+		.params = (selectors), .records = &(type) } }
+/* clang-format on */
+
+static const struct keyword kinds[] = {
+	KIND("qp", "queue pairs", restrack_qp, per_port_params, qp_records),
+	KIND("cm_id", "connection manager IDs", restrack_cm_id, per_port_params, cm_id_records),
+	KIND("cq", "completion queues", restrack_cq, per_device_params, cq_records),
+	KIND("mr", "memory regions", restrack_mr, per_device_params, mr_records),
+	KIND("pd", "protection domains", restrack_pd, per_device_params, pd_records),
+	KIND("ctx", "contexts: one for each open of a device", restrack_ctx, per_device_params,
+	     ctx_records),
+	KIND("srq", "shared receive queues", restrack_srq, per_device_params, srq_records),
+	KIND("frmr_pools", "pools of fast-registration MRs", restrack_frmr_pools, per_device_params,
+	     frmr_pool_records),
+	{},
+};
+
+/* A lone word that names a device wins over a kind. */
+static bool names_device(const struct words *words, UNUSED const struct keyword *keyword)
+{
+	const struct device *first;
+
+	if (words->count != 1 || streq(words_peek(words), "help") || device_list(&first))
+		return false;
+	for_each_device(device, first)
+		if (streq(device->name, words_peek(words)))
+			return true;
+	return false;
+}
+
+static const struct command show = {
+	.keywords = kinds,
+	.implied = &cmd_resource_summary,
+	.implied_takes = names_device,
+};
+
+static const struct keyword settings[] = {
+	{ "frmr_pools", .command = &cmd_resource_set_frmr_pools },
+	{},
+};
+
+static const struct command set = { .keywords = settings };
+
+static const struct keyword keywords[] = {
+	{ "show", .command = &show },
+	{ "set", .command = &set },
+	{ "list", .command = &show, .is_alias = true },
+	{},
+};
+
+const struct command cmd_resource = {
+	.help = "QPs, MRs and other objects, with their owners",
+	.keywords = keywords,
+	.noun = "resource command",
+	.implied = &show,
+};

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* rdma resource: what its files share, and what other commands use of it. */
+#ifndef RDMA_CMD_RES_RES_H
+#define RDMA_CMD_RES_RES_H
+
+#include "cli/request.h"
+#include "kernel/restrack.h"
+
+/*
+ * Runs any command that lists tracked objects. The command's .data is their struct restrack_kind,
+ * and its parameters select the link.
+ */
+int run_listing(struct request *request);
+
+/* "dev DEV", for kinds that belong to a device; "link LINK" or "dev DEV", for those on a port. */
+extern const struct param per_device_params[], per_port_params[];
+
+extern const struct record_type qp_records, cm_id_records, cq_records, mr_records, pd_records,
+	ctx_records, srq_records, frmr_pool_records;
+
+extern const struct command cmd_resource_summary, cmd_resource_set_frmr_pools;
+
+#endif

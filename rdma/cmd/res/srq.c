@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/fields.h"
+#include "cmd/res/res.h"
+#include "kernel/members.h"
+
+static const char *const types[] = { "BASIC", "XRC", "TM" };
+static const struct names type_names = { NAMES(types), .otherwise = "UNKNOWN" };
+
+static int get_lqpns(const struct record *record, UNUSED const struct field *field,
+		     struct value *value)
+{
+	static struct ranges lqpns;
+	int err = members_read(record, &lqpns);
+
+	if (lqpns.count)
+		*value = ranges_value(&lqpns);
+	return err;
+}
+
+static const struct field fields[] = {
+	DEV_HEAD,
+	{ "srqn", FORMAT_UINT, "number of the SRQ", .attr = RDMA_NLDEV_ATTR_RES_SRQN },
+	{ "type", FORMAT_ENUM, "kind of SRQ", .attr = RDMA_NLDEV_ATTR_RES_TYPE,
+	  .names = &type_names },
+	{ "lqpn", FORMAT_RANGES, "the QPs that it serves", .get = get_lqpns,
+	  .flags = FIELD_NARROWED },
+	{ "pdn", FORMAT_UINT, "its protection domain", .attr = RDMA_NLDEV_ATTR_RES_PDN },
+	{ "cqn", FORMAT_UINT, "its CQ, for XRC and tag matching", .attr = RDMA_NLDEV_ATTR_RES_CQN },
+	OWNER_FIELDS,
+	DRIVER_FIELDS,
+	OWNER_DETAILS,
+	{},
+};
+
+static const char *const first_keys[] = { "pid", "srqn", "type", "pdn", "cqn", "lqpn", NULL };
+
+const struct record_type srq_records = { "srq", fields, .first_keys = first_keys };

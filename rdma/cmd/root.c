@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/commands.h"
+
+/* The order decides abbreviations, so a new word goes last. */
+static const struct keyword objects[] = {
+	{ "dev", .command = &cmd_dev },
+	{ "link", .command = &cmd_link },
+	{ "resource", .command = &cmd_resource },
+	{ "system", .command = &cmd_system },
+	{ "statistic", .command = &cmd_statistic },
+	{ "stats", .command = &cmd_statistic, .is_alias = true },
+	{ "monitor", .command = &cmd_monitor },
+	{},
+};
+
+const struct command cmd_root = { .keywords = objects, .noun = "object" };

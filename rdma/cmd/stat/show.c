@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The values of counters: of ports, of MRs, and of the QPs bound to a counter. */
+#include "base/error.h"
+#include "cmd/fields.h"
+#include "cmd/res/res.h"
+#include "cmd/stat/stat.h"
+#include "kernel/members.h"
+
+int get_counters(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	static VEC(struct pair) counters;
+
+	counters.count = 0;
+	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS))) {
+		struct attrs attrs = attr_payload(entry);
+		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+		uint64_t count;
+
+		if (name &&
+		    attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE),
+				&count))
+			vec_push(&counters,
+				 (struct pair){ name, FORMAT_UINT, number_value(count) });
+	}
+	if (counters.count)
+		*value = pairs_value(counters.items, counters.count);
+	return 0;
+}
+
+static const struct field port_fields[] = { SHORT_LINK_HEAD, COUNTER_FIELDS, {} };
+static const struct record_type port_records = { "statistic", port_fields, .unfiltered = true };
+
+static int show_port(struct request *request, const struct selection *link)
+{
+	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET, request_emit,
+			       request);
+
+	if (err == -EINVAL)
+		return hint(err, "The driver of %s/%u gives no counters.", link->device->name,
+			    link->port);
+	return err;
+}
+
+static int run_link(struct request *request)
+{
+	return request_each_port(request, &request->args[0].link, show_port);
+}
+
+const struct command cmd_statistic_link = {
+	.help = "show the counters of ports",
+	.run = run_link,
+	.params = bare_link_params,
+	.records = &port_records,
+};
+
+static const struct field mr_fields[] = {
+	DEV_HEAD,
+	{ "mrn", FORMAT_UINT, "number of the MR", .attr = RDMA_NLDEV_ATTR_RES_MRN },
+	COUNTER_FIELDS,
+	{},
+};
+
+static const struct record_type mr_statistic_records = { "statistic mr", mr_fields,
+							 .json_one_line = true };
+
+const struct command cmd_statistic_mr = {
+	.help = "show the counters of memory regions",
+	.run = run_listing,
+	.data = &restrack_mr_statistics,
+	.params = per_device_params,
+	.records = &mr_statistic_records,
+};
+
+static int get_lqpns(const struct record *record, UNUSED const struct field *field,
+		     struct value *value)
+{
+	static struct ranges lqpns;
+	int err = members_read(record, &lqpns);
+
+	*value = ranges_value(&lqpns);
+	return err;
+}
+
+static const struct field qp_fields[] = {
+	LINK_HEAD,
+	{ "cntn", FORMAT_UINT, "number of the counter", .attr = RDMA_NLDEV_ATTR_STAT_COUNTER_ID },
+	{ "qp-type", FORMAT_ENUM, "transport of its QPs, in auto mode by type",
+	  .attr = RDMA_NLDEV_ATTR_RES_TYPE, .names = &qp_type_names },
+	OWNER_FIELDS,
+	COUNTER_FIELDS,
+	{ "lqpn", FORMAT_NUMBERS, "the QPs that it counts", .get = get_lqpns,
+	  .text = "\nLQPN: <%>" },
+	OWNER_DETAILS,
+	{},
+};
+
+static const char *const qp_first_keys[] = { "cntn", "lqpn", "pid", "qp-type", "optional-counters",
+					     NULL };
+static const struct record_type qp_statistic_records = { "statistic qp", qp_fields,
+							 .first_keys = qp_first_keys };
+
+const struct command cmd_statistic_qp_show = {
+	.help = "show the counters that QPs are bound to",
+	.run = run_listing,
+	.data = &restrack_counter,
+	.params = optional_link_params,
+	.records = &qp_statistic_records,
+};

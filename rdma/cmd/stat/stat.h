@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* rdma statistic: what its files share, and what other commands use of it. */
+#ifndef RDMA_CMD_STAT_STAT_H
+#define RDMA_CMD_STAT_STAT_H
+
+#include "cli/request.h"
+
+/* The hardware counters in a reply, as pairs. */
+int get_counters(const struct record *record, const struct field *field, struct value *value);
+
+/* clang-format off */
+#define COUNTER_FIELDS								\
+	{ "counters", FORMAT_PAIRS, "each counter, under the driver's name for it",	\
+	  .get = get_counters, .flags = FIELD_ONE_A_LINE }
+/* clang-format on */
+
+/* "DEV[/PORT]", and "link [DEV[/PORT]]". */
+extern const struct param bare_link_params[], optional_link_params[];
+
+/* A request about the QP counters of a port. */
+struct nldev_request;
+struct nlmsghdr *prepare_qp_counters(struct nldev_request *message, unsigned int command,
+				     const struct selection *link);
+
+extern const struct command cmd_statistic_link, cmd_statistic_mr, cmd_statistic_qp_show;
+extern const struct command cmd_statistic_qp_mode, cmd_statistic_qp_set;
+extern const struct command cmd_statistic_qp_bind, cmd_statistic_qp_unbind;
+extern const struct command cmd_statistic_mode, cmd_statistic_mode_supported;
+extern const struct command cmd_statistic_set, cmd_statistic_unset;
+
+#endif

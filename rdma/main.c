@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
+#include "cli/batch.h"
+#include "cli/help.h"
+#include "cli/request.h"
+#include "output/stdout.h"
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct words words;
+
+	if (options_parse(argc, argv, &options, &words)) {
+		print_error();
+		help_print(&cmd_root, "rdma");
+		stdout_flush();
+		return EXIT_FAILURE;
+	}
+	if (options.version) {
+		buffer_printf(&stdout_buffer, "%s utility, rdma-tool-%s\n",
+			      program_invocation_short_name, RDMA_VERSION);
+		if (!stdout_flush())
+			return EXIT_SUCCESS;
+		print_error();
+		return EXIT_FAILURE;
+	}
+	return options.batch && !options.help ? run_batch(&options) : run_command(&options, words);
+}
