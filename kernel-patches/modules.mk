@@ -5,4 +5,7 @@
 modules:
 	@kernel-patches/scripts/modules build/modules $(TREE)
 
-.PHONY: modules
+lint-patches:
+	@kernel-patches/scripts/lint
+
+.PHONY: modules lint-patches

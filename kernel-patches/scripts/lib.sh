@@ -70,12 +70,42 @@ touched() {
 	sed -n 's|^diff --git a/.* b/||p' "$@" </dev/null | sort -u
 }
 
-does_not_apply() {
-	die "${1##*/} no longer applies to Debian's source; see docs/kernel.md"
-}
+# patch_tree SOURCE DIR PATCH...: see "apply".
+patch_tree() (
+	source=$1 dir=$2
+	shift 2
+	if [ "$(cat "$dir/.source" 2>/dev/null)" != "$source" ]; then
+		[ -e "$dir/.source" ] || [ ! -e "$dir" ] || rmdir "$dir" ||
+			die "$dir holds other files; name a new folder"
+		rm -rf "$dir"
+		mkdir -p "$dir"
+		touch "$dir/.source" "$dir/.touched"
+		link=--link
+		[ "$(stat -c %d "$source")" = "$(stat -c %d "$dir")" ] || link=--reflink=auto
+		cp -a "$link" "$source/." "$dir"
+		echo "$source" >"$dir/.source"
+	fi
 
-# apply_patch DIR PATCH
-apply_patch() {
-	patch -d "$1" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$2" >&2 ||
-		does_not_apply "$2"
+	stage=$(mktemp -d)
+	trap 'rm -rf "$stage"' EXIT
+
+	# Files that an earlier run changed may have to be put back.
+	touched "$@" | sort -u -o "$dir/.touched" - "$dir/.touched"
+	rsync --files-from="$dir/.touched" --ignore-missing-args "$source" "$stage"
+	for patch; do
+		patch -d "$stage" -p1 --fuzz=0 --force --silent --no-backup-if-mismatch <"$patch" >&2 ||
+			die "${patch##*/} no longer applies to Debian's source; see docs/kernel.md"
+	done
+	rsync --recursive --checksum "$stage/" "$dir"
+	while read -r file; do
+		[ -e "$stage/$file" ] || rm -f "$dir/$file"
+	done <"$dir/.touched"
+)
+
+# debian_kbuild HEADERS INCLUDE ARGUMENT...: make against Debian's headers, with
+# the folder INCLUDE laid over them. Only NOSTDINC_FLAGS comes early enough.
+debian_kbuild() {
+	MAKEFLAGS='' make -s -j"$(nproc)" -C "$1/build" \
+		NOSTDINC_FLAGS="-nostdinc -I$2 -I$2/uapi" \
+		KCFLAGS=-g0 CONFIG_DEBUG_INFO_BTF_MODULES= "${@:3}"
 }
