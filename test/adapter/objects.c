@@ -15,6 +15,10 @@ static int broken = -1;
 module_param(broken, int, 0644);
 MODULE_PARM_DESC(broken, "The number of a device whose QP queries fail with EIO");
 
+static bool rereg_replaces;
+module_param(rereg_replaces, bool, 0644);
+MODULE_PARM_DESC(rereg_replaces, "Answer a re-registration with a new MR, as mlx5 may");
+
 static int alloc_ucontext(struct ib_ucontext *context, struct ib_udata *udata)
 {
 	return 0;
@@ -106,6 +110,22 @@ static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 io
 	mr->lkey = 0x1000 + atomic_inc_return(&to_adapter(pd->device)->last_key);
 	mr->rkey = mr->lkey | 0x80000000;
 	return mr;
+}
+
+/* The descriptor is not looked at. */
+static struct ib_mr *reg_dmabuf_mr(struct ib_pd *pd, u64 offset, u64 length, u64 iova, int fd,
+				   int access, struct uverbs_attr_bundle *attrs)
+{
+	return reg_user_mr(pd, offset, length, iova, access, NULL);
+}
+
+/* An odd length is refused, for tests that need a failure. */
+static struct ib_mr *rereg_user_mr(struct ib_mr *mr, int flags, u64 start, u64 length, u64 iova,
+				   int access, struct ib_pd *pd, struct ib_udata *udata)
+{
+	if (length % 2)
+		return ERR_PTR(-EINVAL);
+	return READ_ONCE(rereg_replaces) ? reg_user_mr(pd, start, length, iova, access, udata) : NULL;
 }
 
 static int dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
@@ -219,6 +239,8 @@ const struct ib_device_ops adapter_object_ops = {
 	.query_qp = query_qp,
 	.destroy_qp = destroy_qp,
 	.reg_user_mr = reg_user_mr,
+	.reg_user_mr_dmabuf = reg_dmabuf_mr,
+	.rereg_user_mr = rereg_user_mr,
 	.dereg_mr = dereg_mr,
 	.create_flow = create_flow,
 	.destroy_flow = destroy_flow,

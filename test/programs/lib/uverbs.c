@@ -3,9 +3,12 @@
 #include <glob.h>
 #include <infiniband/verbs.h>
 #include <libgen.h>
+#include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_verbs.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "program.h"
@@ -103,6 +106,46 @@ int uverbs_reg_mr(int context, int pd, uint64_t length)
 	struct ib_uverbs_reg_mr_resp reply = {};
 
 	return CALL(context, REG_MR, request, reply) ?: (int)reply.mr_handle;
+}
+
+int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length)
+{
+	uint32_t key;
+	const struct ib_uverbs_attr attrs[] = {
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_HANDLE },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_PD_HANDLE, .data = pd },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_OFFSET, .len = 8 },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_LENGTH, .len = 8, .data = length },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_IOVA, .len = 8 },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_FD, .len = 4 },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY, .len = 4, .data = (uintptr_t)&key },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY, .len = 4, .data = (uintptr_t)&key },
+	};
+	union {
+		struct ib_uverbs_ioctl_hdr header;
+		char bytes[sizeof(struct ib_uverbs_ioctl_hdr) + sizeof(attrs)];
+	} request = { .header = {
+			      .length = sizeof(request),
+			      .object_id = UVERBS_OBJECT_MR,
+			      .method_id = UVERBS_METHOD_REG_DMABUF_MR,
+			      .num_attrs = ARRAY_SIZE(attrs),
+		      } };
+
+	memcpy(request.header.attrs, attrs, sizeof(attrs));
+	return ioctl(context, RDMA_VERBS_IOCTL, &request) ?: (int)request.header.attrs[0].data;
+}
+
+int uverbs_rereg_mr(int context, int mr, uint32_t flags, uint64_t length)
+{
+	struct ib_uverbs_rereg_mr request = {
+		.mr_handle = mr,
+		.flags = flags,
+		.access_flags = IBV_ACCESS_LOCAL_WRITE,
+		.length = length,
+	};
+	struct ib_uverbs_rereg_mr_resp reply = {};
+
+	return CALL(context, REREG_MR, request, reply);
 }
 
 int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_t *qpn)

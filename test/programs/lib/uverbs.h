@@ -16,6 +16,10 @@ int uverbs_alloc_pd(int context);
 int uverbs_create_cq(int context);
 int uverbs_create_srq(int context, int pd);
 int uverbs_reg_mr(int context, int pd, uint64_t length);
+/* The same through the ioctl for dma-buf regions, with no real buffer. */
+int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length);
+/* Gives 0. The flags are IBV_REREG_MR_*; a new access is for local writes. */
+int uverbs_rereg_mr(int context, int mr, uint32_t flags, uint64_t length);
 /* The type is an IB_UVERBS_QPT_* value. */
 int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_t *qpn);
 int uverbs_init_qp(int context, int qp, uint8_t port);

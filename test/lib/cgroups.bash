@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The guest's cgroup v2 tree, through its files alone.
+
+CG=/sys/fs/cgroup
+
+# make_cgroups PATH...: each with the rdma controller on. Parents come first.
+make_cgroups() {
+	local path
+	for path; do
+		echo +rdma >"$CG${path%/*}/cgroup.subtree_control"
+		mkdir "$CG$path"
+	done
+}
+
+# cgroup_value PATH FILE KEY [DEVICE]: set $value to what the file says.
+cgroup_value() {
+	local text
+	text=$'\n'$(<"$CG$1/$2")
+	[[ $text =~ $'\n'"${4:-rxe0}"(\ [^$'\n']*)?\ "$3"=([^\ $'\n']*) ]] ||
+		fail "$1/$2 has no $3:" "$text"
+	value=${BASH_REMATCH[2]}
+}
+
+# assert_cgroup PATH FILE KEY EXPECTED [DEVICE]
+assert_cgroup() {
+	cgroup_value "$1" "$2" "$3" "${5-}"
+	[ "$value" = "$4" ] || fail "$1/$2: expected $3=$4, got $value"
+}
+
+# remove_cgroups_below DIR. Limits are lifted first: a stock kernel that loses a
+# cgroup with a limit writes to freed memory once the device goes too.
+remove_cgroups_below() {
+	local dir device
+	for dir in "$1"/*/; do
+		[ -d "$dir" ] || continue
+		remove_cgroups_below "${dir%/}"
+		if [ -e "$dir/rdma.max" ]; then
+			for device in /sys/class/infiniband/*; do
+				echo "${device##*/} hca_handle=max hca_object=max" >"$dir/rdma.max"
+			done
+		fi
+		wait_until rmdir "$dir"
+	done
+}
+
+# Back to how the guest booted.
+remove_cgroups() {
+	remove_cgroups_below "$CG"
+	[[ $(<"$CG/cgroup.subtree_control") != *rdma* ]] || echo -rdma >"$CG/cgroup.subtree_control"
+}
