@@ -11,5 +11,6 @@ extern const struct command cmd_resource;
 extern const struct command cmd_system;
 extern const struct command cmd_statistic;
 extern const struct command cmd_monitor;
+extern const struct command cmd_cgroup;
 
 #endif

@@ -10,6 +10,7 @@ static const struct keyword objects[] = {
 	{ "statistic", .command = &cmd_statistic },
 	{ "stats", .command = &cmd_statistic, .is_alias = true },
 	{ "monitor", .command = &cmd_monitor },
+	{ "cgroup", .command = &cmd_cgroup },
 	{},
 };
 

@@ -34,8 +34,9 @@ enum kind {
 	FLOW
 };
 
-static const char *const kind_names[] = { "uctx", "ah",	 "pd", "cq",  "mr",
-					  "mw",	  "srq", "qp", "flow" };
+static const char *const kind_names[] = {
+	"uctx", "ah", "pd", "cq", "mr", "mw", "srq", "qp", "flow"
+};
 
 static enum kind kind;
 static const char *device_name = "rxe0";

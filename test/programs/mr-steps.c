@@ -27,7 +27,8 @@ int main(void)
 		int result;
 
 		if (!strcmp(step, "resize")) {
-			result = uverbs_rereg_mr(context, mr, IBV_REREG_MR_CHANGE_TRANSLATION, length);
+			result = uverbs_rereg_mr(context, mr, IBV_REREG_MR_CHANGE_TRANSLATION,
+						 length);
 		} else {
 			result = strcmp(step, "dmabuf") ? uverbs_reg_mr(context, pd, length) :
 							  uverbs_reg_dmabuf_mr(context, pd, length);

@@ -118,8 +118,12 @@ int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length)
 		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_LENGTH, .len = 8, .data = length },
 		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_IOVA, .len = 8 },
 		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_FD, .len = 4 },
-		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY, .len = 4, .data = (uintptr_t)&key },
-		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY, .len = 4, .data = (uintptr_t)&key },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_LKEY,
+		  .len = 4,
+		  .data = (uintptr_t)&key },
+		{ .attr_id = UVERBS_ATTR_REG_DMABUF_MR_RESP_RKEY,
+		  .len = 4,
+		  .data = (uintptr_t)&key },
 	};
 	union {
 		struct ib_uverbs_ioctl_hdr header;

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma cgroup */
+#include "cmd/cgroup/cgroup.h"
+
+#include "cmd/commands.h"
+
+/* Any other word is more likely a mistyped command, and is answered as one. */
+static bool starts_show(const struct words *words, const struct keyword *keyword)
+{
+	const char *word = words_peek(words);
+
+	return !keyword && (strchr(word, '/') || abbreviates(word, "pid") ||
+			    abbreviates(word, "dev") || field_find(cgroup_show.records, word));
+}
+
+static const struct keyword keywords[] = {
+	{ "show", .command = &cgroup_show }, { "list", .command = &cgroup_show, .is_alias = true },
+	{ "set", .command = &cgroup_set },   { "unset", .command = &cgroup_unset },
+	{ "exec", .command = &cgroup_exec }, {},
+};
+
+const struct command cmd_cgroup = {
+	.help = "what each job holds, and its limits",
+	.keywords = keywords,
+	.noun = "cgroup command",
+	.implied = &cgroup_show,
+	.implied_takes = starts_show,
+};

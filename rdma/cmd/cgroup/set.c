@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma cgroup set, unset and exec */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/number.h"
+#include "base/units.h"
+#include "cmd/cgroup/cgroup.h"
+#include "output/stdout.h"
+
+/* As in a shell. */
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+/* The three commands have their parameters in the same places. */
+enum {
+	ARG_PATH,
+	ARG_DEV,
+	ARG_FIRST_KEY
+};
+
+static int parse_devices(struct arg *arg)
+{
+	return streq(arg->word, "all") ? 0 : arg_device.parse(arg);
+}
+
+static int parse_limit(struct arg *arg)
+{
+	const struct arg_kind *kind = arg->param->kind;
+	bool is_size = kind->max > CGROUP_COUNT_MAX;
+
+	arg->number = CGROUP_UNLIMITED;
+	if (streq(arg->word, "max"))
+		return 0;
+	if (is_size && units_parse_size(arg->word, &arg->number))
+		return hint(-EINVAL, "%s takes a size, or max for no limit.", arg->param->word);
+	if ((is_size || number_parse(arg->word, &arg->number)) && arg->number <= kind->max)
+		return 0;
+	return fail("%s must be a whole number from 0 to %" PRIu64 ", or max, not '%s'.",
+		    arg->param->word, kind->max, arg->word);
+}
+
+static const struct arg_kind arg_devices = { "DEV|all", .parse = parse_devices };
+static const struct arg_kind arg_count_limit = { "N|max", parse_limit, .max = CGROUP_COUNT_MAX };
+static const struct arg_kind arg_size_limit = { "SIZE|max", parse_limit, .max = INT64_MAX };
+
+static const struct arg *key_arg(const struct request *request, enum cgroup_key key)
+{
+	return &request->args[ARG_FIRST_KEY + key];
+}
+
+static bool names_keys(const struct request *request)
+{
+	for_each_cgroup_key(key) if (key_arg(request, key)->given) return true;
+	return false;
+}
+
+/* Refuse the keys that the kernel lacks. Add the others to @change, unless that is NULL. */
+static int take_keys(const struct request *request, struct cgroup_change *change)
+{
+	const struct device *only = request->args[ARG_DEV].link.device, *first;
+	int err = device_list(&first);
+
+	if (!err && !first && change)
+		return fail("There is no RDMA device to limit; 'rdma link add' makes a soft one.");
+	for_each_device(device, err ? NULL : first) {
+		for_each_cgroup_key(key)
+		{
+			if (err || !key_arg(request, key)->given || (only && device != only))
+				continue;
+			err = cgroup_key_check(key, device);
+			if (change)
+				cgroup_change_add(change, device->name, key,
+						  key_arg(request, key)->number);
+		}
+	}
+	return err;
+}
+
+static int apply_limits(const struct request *request, struct cgroup_change *change)
+{
+	bool has_device = request->args[ARG_DEV].given;
+	int err;
+
+	if (has_device && !names_keys(request))
+		return fail("Please provide a limit after the device, such as 'hca_object 1000'.");
+	if (!has_device && names_keys(request))
+		return fail("Please provide dev (the device that the limits are for, or all).");
+	err = has_device ? take_keys(request, change) : 0;
+	err = err ?: cgroup_change_apply(change);
+	if (!err)
+		cgroup_note_holdings(change);
+	return err;
+}
+
+static int run_set(struct request *request)
+{
+	CLEANUP(cgroup_change_free)
+	struct cgroup_change change = { .path = request->args[ARG_PATH].text };
+
+	return apply_limits(request, &change);
+}
+
+/* The command takes this process's place, so its signals and its status need no go-between. */
+static int run_exec(struct request *request)
+{
+	CLEANUP(cgroup_change_free)
+	struct cgroup_change change = { .path = request->args[ARG_PATH].text, .enter = true };
+	const struct words *command = &request->tail;
+	AUTO_FREE char **argv = xcalloc(command->count + 1, sizeof(*argv));
+	int err;
+
+	if (!command->count)
+		return fail("Please provide the command to run, after '--'.");
+	if (request->options->batch)
+		return fail(
+			"exec would end the batch; use 'cgroup set' here, and run the command apart.");
+	err = apply_limits(request, &change);
+	if (err)
+		return err;
+
+	memcpy(argv, command->next, command->count * sizeof(*argv));
+	execvp(argv[0], argv);
+	err = fail_errno(-errno, "Cannot run '%s'", argv[0]);
+	cgroup_change_undo(&change);
+	print_error();
+	exit(err == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+struct lifting {
+	const struct request *request;
+	struct cgroup_change change;
+};
+
+/* The accounts, unlike the list of devices, include those in other network namespaces. */
+static int lift_limits(const struct cgroup_account *account, void *context)
+{
+	struct lifting *lifting = context;
+	const struct request *request = lifting->request;
+	const struct device *only = request->args[ARG_DEV].link.device;
+
+	if (!streq(account->path, lifting->change.path) || (only && account->device != only))
+		return 0;
+	for_each_cgroup_key(key) if (account->keys[key].own_max != CGROUP_UNLIMITED &&
+				     (key_arg(request, key)->given || !names_keys(request)))
+		cgroup_change_add(&lifting->change, account->device_name, key, CGROUP_UNLIMITED);
+	return 0;
+}
+
+static int run_unset(struct request *request)
+{
+	struct lifting lifting = { request, { .path = request->args[ARG_PATH].text } };
+	int err = take_keys(request, NULL);
+
+	err = err ?: cgroupfs_get(lifting.change.path, lift_limits, &lifting);
+	err = err ?: cgroup_change_apply(&lifting.change);
+	cgroup_change_free(&lifting.change);
+	return err;
+}
+
+/* clang-format off */
+#define COUNT_LIMIT(id, name, text) { name, &arg_count_limit, .help = "the most " text },
+#define SIZE_LIMIT(id, name, text) { name, &arg_size_limit, .help = "the most " text },
+#define BARE_KEY(id, name, text) { name, .help = "the limit on " text },
+
+static const struct param set_params[] = {
+	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
+	{ "dev", &arg_devices, "the device, or each present one", PARAM_REQUIRED },
+	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
+	{},
+};
+
+static const struct param exec_params[] = {
+	{ NULL, &arg_cgroup, "the cgroup, which is created if need be", PARAM_REQUIRED },
+	{ "dev", &arg_devices, .help = "the device to set limits for, or each present one" },
+	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
+	{},
+};
+
+static const struct param unset_params[] = {
+	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
+	{ "dev", &arg_devices, .help = "only on this device" },
+	CGROUP_KEYS(BARE_KEY, BARE_KEY)
+	{},
+};
+/* clang-format on */
+
+const struct command cgroup_set = {
+	.help = "limit a cgroup and all below it",
+	.run = run_set,
+	.params = set_params,
+};
+
+const struct command cgroup_unset = {
+	.help = "lift the named limits of a cgroup, or all of them",
+	.run = run_unset,
+	.params = unset_params,
+};
+
+const struct command cgroup_exec = {
+	.help = "run a command in a cgroup, under these limits",
+	.run = run_exec,
+	.params = exec_params,
+	.tail = "COMMAND ...",
+	.no_empty_json = true,
+};

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma cgroup show */
+#include "base/error.h"
+#include "cmd/cgroup/cgroup.h"
+#include "cmd/fields.h"
+#include "kernel/cgroup_path.h"
+#include "kernel/task.h"
+#include "output/stdout.h"
+
+struct row {
+	const char *path, *device_name;
+	const char *charged_to; /* only if that is not .path */
+	struct key_values {
+		struct value use, peak, refused, max_from;
+	} keys[CGROUP_KEY_COUNT];
+};
+
+/* clang-format off */
+#define KEY_FIELDS(id, name, help, format)						\
+	{ name, format, help ", and the limit in force",				\
+	  MEMBER(struct row, keys[id].use), .flags = FIELD_LIMITED },			\
+	{ name "-max-from", FORMAT_STRING, "cgroup that sets that limit",		\
+	  MEMBER(struct row, keys[id].max_from), .detail = 1 },				\
+	{ name "-peak", format, "the most there have been",				\
+	  MEMBER(struct row, keys[id].peak) },						\
+	{ name "-refused", FORMAT_UINT, "creations that a limit on them refused",	\
+	  MEMBER(struct row, keys[id].refused) },
+#define COUNT_FIELDS(id, name, help) KEY_FIELDS(id, name, help, FORMAT_UINT)
+#define SIZE_FIELDS(id, name, help) KEY_FIELDS(id, name, help, FORMAT_BYTES)
+
+static const struct field fields[] = {
+	{ "cgroup", FORMAT_STRING, "its path; as a filter, with all below it",
+	  MEMBER(struct row, path), .flags = FIELD_TREE, .prepare = prepare_cgroup,
+	  .match = match_cgroup },
+	IFINDEX_FIELD(.flags = FIELD_JSON_ONLY),
+	{ "ifname", FORMAT_STRING, "name of the device", MEMBER(struct row, device_name),
+	  .text = "dev % " },
+	{ "charged-to", FORMAT_STRING, "ancestor whose figures these are, where the controller is off",
+	  MEMBER(struct row, charged_to) },
+	CGROUP_KEYS(COUNT_FIELDS, SIZE_FIELDS)
+	{},
+};
+/* clang-format on */
+
+static const struct record_type records = { "cgroup", .fields = fields };
+
+enum {
+	SHOW_PATH,
+	SHOW_PID,
+	SHOW_DEV
+};
+
+struct showing {
+	struct request *request;
+	const char *path; /* the one that was asked for, or NULL */
+	bool terse;
+	bool found;
+};
+
+/* For a line that people can read, @terse keeps peaks and refusals to where they tell something. */
+static struct key_values values_of(const struct cgroup_figures *figures, bool terse)
+{
+	bool limited = figures->max != CGROUP_UNLIMITED;
+	struct key_values values = { .max_from = text_value(figures->max_from) };
+
+	if (figures->has_used)
+		values.use = limited ? limited_value(figures->used, figures->max) :
+				       number_value(figures->used);
+	if (figures->has_peak && (!terse || limited))
+		values.peak = number_value(figures->peak);
+	if (figures->has_refused && (!terse || figures->refused))
+		values.refused = number_value(figures->refused);
+	return values;
+}
+
+static int show_account(const struct cgroup_account *account, void *context)
+{
+	struct showing *showing = context;
+	const struct device *wanted = showing->request->args[SHOW_DEV].link.device;
+	struct row row = { .path = showing->path ?: account->path,
+			   .device_name = account->device_name };
+
+	showing->found = true;
+	if (wanted && account->device != wanted)
+		return 0;
+	if (!streq(row.path, account->path))
+		row.charged_to = account->path;
+	for_each_cgroup_key(key) row.keys[key] = values_of(&account->keys[key], showing->terse);
+	return request_emit(&(struct record){ .device = account->device, .data = &row },
+			    showing->request);
+}
+
+static int cgroup_of_process(uint32_t pid, const char **path)
+{
+	const struct cgroup_mount *mount;
+	int err = cgroup_mount_find(&mount);
+
+	*path = err ? NULL : task_cgroup(task_get(pid));
+	if (err || *path)
+		return err;
+	if (!task_comm(task_get(pid)))
+		return fail("There is no process %u.", pid);
+	return fail("The cgroup of process %u is outside the mount at %s; run this on the host.",
+		    pid, mount->point);
+}
+
+static int run_show(struct request *request)
+{
+	const struct output_options *output = &request->options->output;
+	const struct arg *pid = &request->args[SHOW_PID];
+	struct showing showing = {
+		.request = request,
+		.path = request->args[SHOW_PATH].text,
+		.terse = output->format != OUTPUT_JSON && !output->detail && !output->columns &&
+			 !output->sort && !request->filter.terms.count,
+	};
+	int err;
+
+	if (showing.path && pid->given)
+		return fail("Please provide only one of: PATH, pid.");
+	if (!showing.path && !pid->given)
+		return cgroupfs_list(show_account, &showing);
+
+	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
+	err = err ?: cgroupfs_get(showing.path, show_account, &showing);
+	if (!err && !showing.found && output->format != OUTPUT_JSON)
+		print_notice(
+			"The rdma controller counts nothing for %s; 'rdma usage' shows what its processes hold.",
+			showing.path);
+	return err;
+}
+
+static const struct param params[] = {
+	[SHOW_PATH] = { NULL, &arg_cgroup, .help = "only this cgroup, even if it is idle" },
+	[SHOW_PID] = { "pid", &arg_pid, .help = "only the cgroup of this process" },
+	[SHOW_DEV] = { "dev", &arg_device, .help = "only this device" },
+	{},
+};
+
+const struct command cgroup_show = {
+	.help = "show use beside the limit in force, for each cgroup that uses or limits a device",
+	.run = run_show,
+	.params = params,
+	.records = &records,
+};

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/cgroupfs_parse.h"
+
+#include "base/number.h"
+
+#define KEY_NAME(id, name, help) [id] = (name),
+
+const char *const cgroup_key_names[CGROUP_KEY_COUNT + 1] = { CGROUP_KEYS(KEY_NAME, KEY_NAME) };
+
+static bool same_device(const struct cgroup_account *a, const struct cgroup_account *b)
+{
+	return a->device_index == b->device_index && streq(a->device_name, b->device_name);
+}
+
+struct cgroup_account *cgroup_accounts_find(const struct cgroup_accounts *accounts,
+					    const struct cgroup_account *other, size_t guess)
+{
+	if (guess < accounts->count && same_device(&accounts->items[guess], other))
+		return &accounts->items[guess];
+	vec_for_each(account, accounts)
+		if (same_device(account, other))
+			return account;
+	return NULL;
+}
+
+/* Gives the pairs after the name, which may itself have spaces; NULL if there are none. */
+static char *parse_device(char *line, struct cgroup_account *account)
+{
+	char *space = strchr(line, ' '), *equals = space ? strchr(space, '=') : NULL;
+	const char *index;
+	uint64_t number;
+
+	if (!equals)
+		return NULL;
+	space = memrchr(line, ' ', equals - line);
+	if (space - line > DEVICE_NAME_MAX)
+		return NULL;
+	*(char *)mempcpy(account->device_name, line, space - line) = '\0';
+
+	index = equals + 1;
+	account->device_index = UINT32_MAX;
+	if (starts_with(space, " index=") && number_scan(&index, 10, &number))
+		account->device_index = number;
+	return space + 1;
+}
+
+/* Keys come in the order of our table, so the search starts after the last one found. */
+static bool find_key(const char *name, enum cgroup_key *key)
+{
+	for (int tries = 0; tries < CGROUP_KEY_COUNT; tries++) {
+		*key = (*key + 1) % CGROUP_KEY_COUNT;
+		if (streq(name, cgroup_key_names[*key]))
+			return true;
+	}
+	return false;
+}
+
+static void store(struct cgroup_figures *figures, enum cgroup_file file, uint64_t number)
+{
+	switch (file) {
+	case CGROUP_FILE_CURRENT:
+		figures->used = number;
+		figures->has_used = true;
+		break;
+	case CGROUP_FILE_MAX:
+		figures->own_max = number;
+		break;
+	case CGROUP_FILE_PEAK:
+		figures->peak = number;
+		figures->has_peak = true;
+		break;
+	default:
+		figures->refused = number;
+		figures->has_refused = true;
+	}
+}
+
+static void parse_pairs(struct cgroup_account *account, enum cgroup_file file, char *pairs)
+{
+	enum cgroup_key key = CGROUP_KEY_COUNT - 1;
+
+	while (pairs) {
+		char *value = strsep(&pairs, " "), *name = strsep(&value, "=");
+		uint64_t number;
+
+		if (file == CGROUP_FILE_EVENTS) {
+			char *event = name;
+
+			strsep(&event, ".");
+			if (!event || !streq(event, "alloc_fail"))
+				continue;
+		}
+		/* A limit that is no number is "max", which the account has already. */
+		if (value && find_key(name, &key) && number_parse(value, &number))
+			store(&account->keys[key], file, number);
+	}
+}
+
+void cgroupfs_parse(struct cgroup_accounts *accounts, enum cgroup_file file, char *text)
+{
+	struct cgroup_account blank = {};
+
+	for_each_cgroup_key(key) blank.keys[key].own_max = CGROUP_UNLIMITED;
+
+	for (size_t line = 0; text; line++) {
+		char *pairs = parse_device(strsep(&text, "\n"), &blank);
+		struct cgroup_account *account;
+
+		if (!pairs)
+			continue;
+		if (file == CGROUP_FILE_CURRENT)
+			vec_push(accounts, blank);
+		account = cgroup_accounts_find(accounts, &blank, line);
+		if (account)
+			parse_pairs(account, file, pairs);
+	}
+}
