@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/number.h"
 
@@ -61,6 +62,13 @@ static int parse(const char *text, const struct unit *unit, uint64_t *result)
 	    __builtin_add_overflow(*result, part, result))
 		return -ERANGE;
 	return 0;
+}
+
+bool units_parse_seconds(const char *text, uint64_t *nanoseconds)
+{
+	static const struct unit seconds[] = { { "s", NSEC_PER_SEC }, { "", NSEC_PER_SEC }, {} };
+
+	return parse(text, seconds, nanoseconds) == 0;
 }
 
 int units_parse_rate(const char *text, uint64_t *bits_per_second)

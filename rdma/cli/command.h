@@ -31,6 +31,7 @@ struct command {
 	const char *tail;		   /* names what it takes after "--" */
 	const void *data;		   /* for a .run that serves several commands */
 	bool help_if_bare;		   /* when no word follows */
+	bool repeats;			   /* takes --interval and --count */
 	bool no_empty_json;		   /* without .records, -j prints "[]" unless this is set */
 };
 

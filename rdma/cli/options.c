@@ -4,14 +4,19 @@
 #include <getopt.h>
 #include <limits.h>
 
+#include "base/clock.h"
 #include "base/error.h"
+#include "base/number.h"
 #include "base/suggest.h"
+#include "base/units.h"
 
 enum {
 	OPTION_WORD = 1,
 	OPTION_TABLE = CHAR_MAX + 1,
 	OPTION_COLUMNS,
-	OPTION_SORT
+	OPTION_SORT,
+	OPTION_INTERVAL,
+	OPTION_COUNT
 };
 
 const struct option_info option_table[] = {
@@ -27,6 +32,8 @@ const struct option_info option_table[] = {
 	{ "table", OPTION_TABLE, NULL, "an aligned table, with units and a header" },
 	{ "columns", OPTION_COLUMNS, "LIST", "only these fields; a table, unless with -j" },
 	{ "sort", OPTION_SORT, "KEY", "sort by this field; -KEY for largest first" },
+	{ "interval", OPTION_INTERVAL, "SECONDS", "rates in place of totals, this often" },
+	{ "count", OPTION_COUNT, "N", "stop after N intervals" },
 	{},
 };
 
@@ -89,9 +96,24 @@ static int settle_format(struct output_options *output, bool json, bool table)
 	return 0;
 }
 
+static int settle_repeats(struct options *options, const char *interval, const char *count)
+{
+	const uint64_t shortest = NSEC_PER_SEC / 100, longest = NSEC_PER_SEC * 24 * 60 * 60;
+
+	if (interval && (!units_parse_seconds(interval, &options->interval) ||
+			 options->interval < shortest || options->interval > longest))
+		return fail("--interval must be from 0.01 to 86400 seconds, not '%s'.", interval);
+	if (count && (!number_parse(count, &options->count) || !options->count))
+		return fail("--count must be a whole number from 1 up, not '%s'.", count);
+	if (count && !interval)
+		return fail("--count counts intervals; give --interval SECONDS too.");
+	return 0;
+}
+
 int options_parse(int argc, char **argv, struct options *options, struct words *words)
 {
 	struct getopt_tables tables = {};
+	const char *interval = NULL, *repeats = NULL;
 	bool json = false, table = false;
 	int count = 0;
 
@@ -144,6 +166,12 @@ int options_parse(int argc, char **argv, struct options *options, struct words *
 		case OPTION_SORT:
 			options->output.sort = optarg;
 			break;
+		case OPTION_INTERVAL:
+			interval = optarg;
+			break;
+		case OPTION_COUNT:
+			repeats = optarg;
+			break;
 		case ':':
 			return fail("%s option requires an argument", word);
 		default:
@@ -153,5 +181,6 @@ int options_parse(int argc, char **argv, struct options *options, struct words *
 	while (optind < argc)
 		argv[++count] = argv[optind++];
 	*words = (struct words){ argv + 1, count };
-	return settle_format(&options->output, json, table);
+	return settle_format(&options->output, json, table) ?:
+		       settle_repeats(options, interval, repeats);
 }

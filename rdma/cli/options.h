@@ -9,6 +9,8 @@ struct options {
 	struct output_options output;
 	bool raw, force, help, version;
 	const char *batch;
+	uint64_t interval; /* in nanoseconds; 0 for none */
+	uint64_t count;	   /* of intervals; 0 for no end */
 };
 
 struct option_info {

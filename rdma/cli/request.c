@@ -7,12 +7,20 @@
 #include "kernel/snapshot.h"
 #include "output/stdout.h"
 
-int request_emit(const struct record *record, void *context)
+int request_put(const struct request *request, const struct record *record)
 {
-	const struct request *request = context;
 	int matches = request->filter.terms.count ? filter_match(&request->filter, record) : 1;
 
 	return matches > 0 ? sink_put(request->sink, record) : matches;
+}
+
+int request_emit(const struct record *record, void *context)
+{
+	const struct request *request = context;
+
+	if (request->intercept)
+		return request->intercept(record, request->intercept_context);
+	return request_put(request, record);
 }
 
 int request_replace_listing(struct request *request, const struct record_type *type)
@@ -82,6 +90,9 @@ static int run(struct request *request)
 		help_print(command, buffer_string(&request->path));
 		return 0;
 	}
+	if (request->options->interval && !command->repeats)
+		return fail("'%s' has no rates to print; leave out --interval.",
+			    buffer_string(&request->path));
 	if (command->records)
 		err = request_replace_listing(request, command->records);
 	return err ?: command->run(request);

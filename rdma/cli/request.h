@@ -15,6 +15,10 @@ struct request {
 	struct filter filter;
 	struct words tail;
 
+	/* If set, request_emit() gives it each record, and it passes them on to request_put(). */
+	record_handler intercept;
+	void *intercept_context;
+
 	struct sink *sink;
 	bool failed; /* an error has been printed already */
 };
@@ -26,7 +30,9 @@ int run_command(const struct options *options, struct words words);
 int request_parse(struct request *request, const struct options *options, struct words words);
 void request_free(struct request *request);
 
-/* Print @record if it passes the filter. A record_handler, whose context is the request. */
+/* Print @record if it passes the filter. */
+int request_put(const struct request *request, const struct record *record);
+/* The same, unless it is intercepted. A record_handler, whose context is the request. */
 int request_emit(const struct record *record, void *request);
 /* End the present listing, if there is one, and start one of @type. */
 int request_next_listing(struct request *request, const struct record_type *type);

@@ -130,7 +130,7 @@ static int read_accounts(struct walk *walk, struct level *level)
 static int enter(struct walk *walk, struct level *level, const struct level *parent,
 		 const char *name)
 {
-	*level = (struct level){ parent };
+	*level = (struct level){ .parent = parent };
 	level->path = parent ? xasprintf("%s/%s", parent->parent ? parent->path : "", name) :
 			       xstrdup("/");
 	level->fd = openat(parent ? parent->fd : AT_FDCWD, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -228,7 +228,7 @@ static void end_walk(struct walk *walk)
 
 int cgroupfs_list(cgroup_handler handler, void *context)
 {
-	CLEANUP(end_walk) struct walk walk = { handler, context };
+	CLEANUP(end_walk) struct walk walk = { .handler = handler, .context = context };
 	const struct cgroup_mount *mount;
 	int err = start_walk(&walk, &mount) ?: list_from(&walk, NULL, mount->point);
 
@@ -265,7 +265,7 @@ static int get_from(struct walk *walk, const struct level *parent, const char *n
 
 int cgroupfs_get(const char *path, cgroup_handler handler, void *context)
 {
-	CLEANUP(end_walk) struct walk walk = { handler, context };
+	CLEANUP(end_walk) struct walk walk = { .handler = handler, .context = context };
 	AUTO_FREE char *names = xstrdup(path);
 	const struct cgroup_mount *mount;
 	bool done = false;

@@ -200,7 +200,7 @@ static int write_account(const struct cgroup_account *account, void *context)
 
 static int write_limits(struct cgroup_change *change)
 {
-	struct writing writing = { change };
+	struct writing writing = { .change = change };
 	int err = cgroupfs_get(change->path, write_account, &writing);
 
 	if (!err && needs_controller(change) && writing.limits_done < change->limits.count)

@@ -263,6 +263,36 @@ int restrack_list_id(const struct restrack_query *query, uint64_t id)
 	return walk.handled ? err : 0;
 }
 
+struct search {
+	const struct restrack_query *query;
+	uint32_t id;
+	bool found;
+};
+
+static int take_if_sought(const struct record *record, void *context)
+{
+	struct search *search = context;
+	uint64_t id;
+
+	if (search->found || !record_number(record, search->query->kind->id, &id) ||
+	    id != search->id)
+		return 0;
+	search->found = true;
+	return search->query->handler(record, search->query->context);
+}
+
+int restrack_find(const struct restrack_query *query, uint32_t id)
+{
+	struct search search = { .query = query, .id = id };
+	struct restrack_query narrowed = *query;
+	int err;
+
+	narrowed.handler = take_if_sought;
+	narrowed.context = &search;
+	err = restrack_list_id(&narrowed, id);
+	return err || search.found ? err : fail_kernel(-ENOENT, NULL);
+}
+
 int restrack_get(const struct restrack_query *query, uint32_t id)
 {
 	return get(&(struct walk){ .query = query, .record.device = query->link.device }, id);

@@ -37,6 +37,12 @@ int restrack_list(const struct restrack_query *query);
 /* As restrack_list(), but may leave out objects that do not have this id. */
 int restrack_list_id(const struct restrack_query *query, uint64_t id);
 
+/*
+ * Hand over the object of the selection that shows this id, also where the kernel gives it only in
+ * a dump. -ENOENT if there is none.
+ */
+int restrack_find(const struct restrack_query *query, uint32_t id);
+
 /* Hand over one object. -ENOENT: there is none. -EAGAIN: it is on no port of the selection. */
 int restrack_get(const struct restrack_query *query, uint32_t id);
 

@@ -22,6 +22,7 @@ static const struct keyword kinds[] = {
 	KIND("srq", "shared receive queues", restrack_srq, per_device_params, srq_records),
 	KIND("frmr_pools", "pools of fast-registration MRs", restrack_frmr_pools, per_device_params,
 	     frmr_pool_records),
+	{ "counter", .command = &cmd_resource_counter },
 	{},
 };
 

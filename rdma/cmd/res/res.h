@@ -18,6 +18,20 @@ extern const struct param per_device_params[], per_port_params[];
 extern const struct record_type qp_records, cm_id_records, cq_records, mr_records, pd_records,
 	ctx_records, srq_records, frmr_pool_records;
 
-extern const struct command cmd_resource_summary, cmd_resource_set_frmr_pools;
+/* What the rows of a counter here and in rdma statistic share. */
+extern const struct record_type counter_records;
+int get_counter_lqpns(const struct record *record, const struct field *field, struct value *value);
+/* Make the request's listing the row of this one counter. */
+int print_counter(struct request *request, const struct selection *link, uint32_t cntn);
+
+/* clang-format off */
+#define CNTN_FIELD \
+	{ "cntn", FORMAT_UINT, "number of the counter", .attr = RDMA_NLDEV_ATTR_STAT_COUNTER_ID }
+#define COUNTER_QP_TYPE_FIELD(...)						\
+	{ "qp-type", FORMAT_ENUM, "transport of its QPs, in auto mode by type",	\
+	  .attr = RDMA_NLDEV_ATTR_RES_TYPE, .names = &qp_type_names, __VA_ARGS__ }
+/* clang-format on */
+
+extern const struct command cmd_resource_counter, cmd_resource_summary, cmd_resource_set_frmr_pools;
 
 #endif

@@ -3,14 +3,7 @@
 #include "base/error.h"
 #include "cmd/fields.h"
 #include "cmd/stat/stat.h"
-
-struct nlmsghdr *prepare_qp_counters(struct nldev_request *message, unsigned int command,
-				     const struct selection *link)
-{
-	nldev_prepare(message, command, link->device, link->port);
-	mnl_attr_put_u32(&message->header, RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_QP);
-	return &message->header;
-}
+#include "kernel/counters.h"
 
 static int get_mode(const struct record *record, UNUSED const struct field *field,
 		    struct value *value)
@@ -43,12 +36,7 @@ static const struct record_type mode_records = { "statistic qp mode", fields, .u
 
 static int show_port(struct request *request, const struct selection *link)
 {
-	struct nldev_request message;
-
-	prepare_qp_counters(&message, RDMA_NLDEV_CMD_STAT_GET, link);
-	/* Any mode here asks for the present one. */
-	mnl_attr_put_u32(&message.header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
-	return device_get_record(link->device, &message.header, request_emit, request);
+	return counters_get_mode(link, request_emit, request);
 }
 
 static int run_mode(struct request *request)
@@ -99,7 +87,7 @@ static int set_port(struct request *request, const struct selection *link)
 {
 	const struct arg *optional = &request->args[SET_OPTIONAL_COUNTERS];
 	struct nldev_request message;
-	struct nlmsghdr *header = prepare_qp_counters(&message, RDMA_NLDEV_CMD_STAT_SET, link);
+	struct nlmsghdr *header = counters_prepare(&message, RDMA_NLDEV_CMD_STAT_SET, link);
 	int err;
 
 	mnl_attr_put_u32(header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO);

@@ -4,14 +4,11 @@
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "cmd/stat/stat.h"
-#include "kernel/members.h"
 
-int get_counters(const struct record *record, UNUSED const struct field *field, struct value *value)
+void counter_values_read(struct counter_values *values, struct attrs nest)
 {
-	static VEC(struct pair) counters;
-
-	counters.count = 0;
-	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS))) {
+	values->count = 0;
+	for_each_attr(entry, nest) {
 		struct attrs attrs = attr_payload(entry);
 		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
 		uint64_t count;
@@ -19,9 +16,20 @@ int get_counters(const struct record *record, UNUSED const struct field *field, 
 		if (name &&
 		    attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE),
 				&count))
-			vec_push(&counters,
-				 (struct pair){ name, FORMAT_UINT, number_value(count) });
+			vec_push(values, (struct pair){ name, FORMAT_UINT, number_value(count) });
 	}
+}
+
+int get_counters(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	static struct counter_values counters;
+
+	if (record->data) {
+		*value = *(const struct value *)record->data;
+		return 0;
+	}
+	counter_values_read(&counters,
+			    attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)));
 	if (counters.count)
 		*value = pairs_value(counters.items, counters.count);
 	return 0;
@@ -41,9 +49,19 @@ static int show_port(struct request *request, const struct selection *link)
 	return err;
 }
 
-static int run_link(struct request *request)
+static int list_ports(struct request *request)
 {
 	return request_each_port(request, &request->args[0].link, show_port);
+}
+
+static int run_link(struct request *request)
+{
+	return list_totals_or_rates(request, list_ports);
+}
+
+static int run_objects(struct request *request)
+{
+	return list_totals_or_rates(request, run_listing);
 }
 
 const struct command cmd_statistic_link = {
@@ -51,6 +69,7 @@ const struct command cmd_statistic_link = {
 	.run = run_link,
 	.params = bare_link_params,
 	.records = &port_records,
+	.repeats = true,
 };
 
 static const struct field mr_fields[] = {
@@ -65,30 +84,20 @@ static const struct record_type mr_statistic_records = { "statistic mr", mr_fiel
 
 const struct command cmd_statistic_mr = {
 	.help = "show the counters of memory regions",
-	.run = run_listing,
+	.run = run_objects,
 	.data = &restrack_mr_statistics,
 	.params = per_device_params,
 	.records = &mr_statistic_records,
+	.repeats = true,
 };
-
-static int get_lqpns(const struct record *record, UNUSED const struct field *field,
-		     struct value *value)
-{
-	static struct ranges lqpns;
-	int err = members_read(record, &lqpns);
-
-	*value = ranges_value(&lqpns);
-	return err;
-}
 
 static const struct field qp_fields[] = {
 	LINK_HEAD,
-	{ "cntn", FORMAT_UINT, "number of the counter", .attr = RDMA_NLDEV_ATTR_STAT_COUNTER_ID },
-	{ "qp-type", FORMAT_ENUM, "transport of its QPs, in auto mode by type",
-	  .attr = RDMA_NLDEV_ATTR_RES_TYPE, .names = &qp_type_names },
+	CNTN_FIELD,
+	COUNTER_QP_TYPE_FIELD(),
 	OWNER_FIELDS,
 	COUNTER_FIELDS,
-	{ "lqpn", FORMAT_NUMBERS, "the QPs that it counts", .get = get_lqpns,
+	{ "lqpn", FORMAT_NUMBERS, "the QPs that it counts", .get = get_counter_lqpns,
 	  .text = "\nLQPN: <%>" },
 	OWNER_DETAILS,
 	{},
@@ -101,8 +110,9 @@ static const struct record_type qp_statistic_records = { "statistic qp", qp_fiel
 
 const struct command cmd_statistic_qp_show = {
 	.help = "show the counters that QPs are bound to",
-	.run = run_listing,
+	.run = run_objects,
 	.data = &restrack_counter,
 	.params = optional_link_params,
 	.records = &qp_statistic_records,
+	.repeats = true,
 };

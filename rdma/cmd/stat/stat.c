@@ -29,6 +29,9 @@ static const struct keyword qp_keywords[] = {
 	{ "set", .command = &cmd_statistic_qp_set },
 	{ "bind", .command = &cmd_statistic_qp_bind },
 	{ "unbind", .command = &cmd_statistic_qp_unbind },
+	{ "describe", .command = &cmd_statistic_qp_describe },
+	{ "create", .command = &cmd_statistic_qp_create },
+	{ "destroy", .command = &cmd_statistic_qp_destroy },
 	{},
 };
 

@@ -5,7 +5,15 @@
 
 #include "cli/request.h"
 
-/* The hardware counters in a reply, as pairs. */
+struct counter_values {
+	struct pair *items;
+	size_t count, capacity;
+};
+
+/* Replace what @values holds with the entries of a STAT_HWCOUNTERS nest, which it points into. */
+void counter_values_read(struct counter_values *values, struct attrs nest);
+
+/* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
 int get_counters(const struct record *record, const struct field *field, struct value *value);
 
 /* clang-format off */
@@ -17,14 +25,14 @@ int get_counters(const struct record *record, const struct field *field, struct 
 /* "DEV[/PORT]", and "link [DEV[/PORT]]". */
 extern const struct param bare_link_params[], optional_link_params[];
 
-/* A request about the QP counters of a port. */
-struct nldev_request;
-struct nlmsghdr *prepare_qp_counters(struct nldev_request *message, unsigned int command,
-				     const struct selection *link);
+/* Run @list once, or for --interval. The request's first argument must be its link or device. */
+int list_totals_or_rates(struct request *request, int (*list)(struct request *));
 
 extern const struct command cmd_statistic_link, cmd_statistic_mr, cmd_statistic_qp_show;
 extern const struct command cmd_statistic_qp_mode, cmd_statistic_qp_set;
 extern const struct command cmd_statistic_qp_bind, cmd_statistic_qp_unbind;
+extern const struct command cmd_statistic_qp_describe, cmd_statistic_qp_create,
+	cmd_statistic_qp_destroy;
 extern const struct command cmd_statistic_mode, cmd_statistic_mode_supported;
 extern const struct command cmd_statistic_set, cmd_statistic_unset;
 

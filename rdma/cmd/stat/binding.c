@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/stat/binding.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "base/error.h"
+#include "kernel/restrack.h"
+#include "uapi/rdma/rdma_ext.h"
+
+/*
+ * A stock kernel lists a counter and all its QPs in one message, or else lists no counter after
+ * it. This many leave room for the values in 32 KiB.
+ */
+#define STOCK_QPS_MAX 2000
+
+static int take_port(const struct record *qp, void *port)
+{
+	record_number(qp, RDMA_NLDEV_ATTR_PORT_INDEX, port);
+	return 0;
+}
+
+/* 0, or -ENOENT if the QP does not exist or is not on the port. */
+static int find_qp(const struct selection *link, uint32_t lqpn)
+{
+	uint64_t port;
+	int err =
+		restrack_find(&(struct restrack_query){ &restrack_qp, *link, .driver_details = true,
+							.handler = take_port, .context = &port },
+			      lqpn);
+
+	if (err == -ENOENT)
+		return hint(err, "%s/%u has no QP %u; 'rdma resource show qp' lists them.",
+			    link->device->name, link->port, lqpn);
+	return err;
+}
+
+static int take_is_auto(const struct record *mode, void *is_auto)
+{
+	*(bool *)is_auto = attrs_number_or(mode->attrs, RDMA_NLDEV_ATTR_STAT_MODE, 0) ==
+			   RDMA_COUNTER_MODE_AUTO;
+	return 0;
+}
+
+static char *find_cause(const struct binding *binding, uint32_t lqpn, int err)
+{
+	const struct selection *link = &binding->link;
+	CLEANUP(ranges_free) struct ranges lqpns = {};
+	const char *name = link->device->name;
+	bool is_auto = false;
+
+	if (err == -EINVAL && !counters_get_mode(link, take_is_auto, &is_auto) && is_auto)
+		return xasprintf(
+			"To bind by hand, end auto mode: rdma statistic qp set link %s/%u auto off",
+			name, link->port);
+	/* Our patches give the cause. A stock kernel gives ENOMEM or EINVAL for most. */
+	if (link->device->ext_caps || err == -EPERM)
+		return NULL;
+	if (!counter_members(link, COUNTER_NONE, &lqpns) && ranges_contain(&lqpns, lqpn))
+		return xasprintf("QP %u is already bound to a counter; unbind it first.", lqpn);
+	if (err == -ENOMEM && lqpns.count)
+		return xasprintf("The driver of %s could not make another counter.", name);
+	if (err == -ENOMEM || err == -EOPNOTSUPP)
+		return xasprintf(
+			"The driver of %s has no QP counters, or none for this QP. Soft RoCE has them with the rdma-tool kernel modules.",
+			name);
+	if (find_qp(link, lqpn) == -ENOENT)
+		return xasprintf("%s/%u has no QP %u.", name, link->port, lqpn);
+	if (binding->cntn != COUNTER_NONE &&
+	    counter_members(link, binding->cntn, &lqpns) == -ENOENT)
+		return xasprintf("%s/%u has no counter %" PRIu64 ".", name, link->port,
+				 binding->cntn);
+	if (err == -EINVAL)
+		return xstrdup("Kernel and user QPs cannot share a counter.");
+	return xasprintf(
+		"This kernel cannot bind QP 0 or 1, or a raw packet QP without CAP_NET_RAW.");
+}
+
+/* @lqpn was refused with @err: say why, and unbind those before it. */
+static int give_up(struct binding *binding, uint32_t lqpn, int err)
+{
+	char *message = error_save();
+	AUTO_FREE char *cause = find_cause(binding, lqpn, err);
+	bool stuck = counter_unbind_all(&binding->link, &binding->bound, binding->cntn);
+
+	error_restore(message);
+	if (cause)
+		error_add("%s", cause);
+	if (stuck)
+		return hint(err, "Some QPs could not be unbound again from counter %" PRIu64 ".",
+			    binding->cntn);
+	return binding->bound.count ? hint(err, "No QP was bound.") : err;
+}
+
+static int bind_one(struct binding *binding, uint32_t lqpn)
+{
+	int err = counter_bind(&binding->link, lqpn, &binding->cntn);
+
+	if (!err)
+		ranges_add(&binding->bound, lqpn, lqpn);
+	return err;
+}
+
+/* A running job's QPs come and go, and the counter goes with the last of those bound so far. */
+static int bind_unless_gone(struct binding *binding, uint32_t lqpn, bool makes_counter)
+{
+	int err = bind_one(binding, lqpn);
+	char *message;
+	bool is_gone;
+
+	if (err == -EBUSY) {
+		binding->skipped[SKIP_ALREADY_BOUND]++;
+		return 0;
+	}
+	if (err != -ENOENT)
+		return err;
+
+	message = error_save();
+	is_gone = find_qp(&binding->link, lqpn) == -ENOENT;
+	error_restore(message);
+	if (is_gone) {
+		binding->skipped[SKIP_GONE]++;
+		return 0;
+	}
+	if (!makes_counter || binding->cntn == COUNTER_NONE)
+		return err;
+	message = error_save();
+	is_gone =
+		counter_get(&binding->link, binding->cntn, take_port, &(uint64_t){ 0 }) == -ENOENT;
+	error_restore(message);
+	if (!is_gone)
+		return err;
+	binding->skipped[SKIP_GONE] += ranges_size(&binding->bound);
+	binding->bound.count = 0;
+	binding->cntn = COUNTER_NONE;
+	return bind_one(binding, lqpn);
+}
+
+static int bind_each(struct binding *binding, const struct ranges *lqpns, bool may_skip)
+{
+	bool makes_counter = binding->cntn == COUNTER_NONE;
+
+	vec_for_each(range, lqpns) {
+		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
+			int err = may_skip ? bind_unless_gone(binding, lqpn, makes_counter) :
+					     bind_one(binding, lqpn);
+
+			if (err)
+				return give_up(binding, lqpn, err);
+		}
+	}
+	return 0;
+}
+
+static int bind_all(struct binding *binding, const struct ranges *lqpns, bool may_skip)
+{
+	CLEANUP(ranges_free) struct ranges present = {};
+	sigset_t all, usual;
+	int err = 0;
+
+	if (!(binding->link.device->ext_caps & RDMA_EXT_CAP_MEMBERS) &&
+	    (may_skip || ranges_size(lqpns) > 1)) {
+		if (binding->cntn != COUNTER_NONE)
+			err = counter_members(&binding->link, binding->cntn, &present);
+		if (!err && ranges_size(&present) + ranges_size(lqpns) > STOCK_QPS_MAX)
+			err = fail(
+				"This kernel cannot list a counter with more than %d QPs. Spread them over several counters, or use the rdma-tool kernel modules.",
+				STOCK_QPS_MAX);
+		if (err)
+			return err;
+	}
+
+	/* An interrupt must not leave half of them bound. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	err = bind_each(binding, lqpns, may_skip);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return err;
+}
+
+/* Undoing a bind does not take back what was counted, nor the owner that it gave to a set. */
+static int check_before_joining(const struct binding *binding, const struct ranges *lqpns)
+{
+	CLEANUP(ranges_free) struct ranges taken = {};
+	int err = counter_members(&binding->link, COUNTER_NONE, &taken);
+
+	vec_for_each(range, lqpns) {
+		for (uint64_t lqpn = range->first; lqpn <= range->last && !err; lqpn++) {
+			if (ranges_contain(&taken, lqpn))
+				return hint(fail_kernel(-EBUSY, NULL),
+					    "QP %" PRIu64
+					    " is already bound to a counter; unbind it first.",
+					    lqpn);
+			err = find_qp(&binding->link, lqpn);
+		}
+	}
+	return err;
+}
+
+int binding_add_list(struct binding *binding, const struct ranges *lqpns)
+{
+	int err = 0;
+
+	if (binding->cntn != COUNTER_NONE && ranges_size(lqpns) > 1)
+		err = check_before_joining(binding, lqpns);
+	return err ?: bind_all(binding, lqpns, false);
+}
+
+struct survey {
+	struct binding *binding;
+	const struct filter *owner;
+	struct ranges taken, chosen;
+};
+
+static int survey_qp(const struct record *qp, void *context)
+{
+	struct survey *survey = context;
+	uint64_t *skipped = survey->binding->skipped;
+	int matches = filter_match(survey->owner, qp);
+	uint64_t port, lqpn;
+
+	if (matches <= 0 || !record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &lqpn))
+		return MIN(matches, 0);
+	if (!record_number(qp, RDMA_NLDEV_ATTR_PORT_INDEX, &port))
+		skipped[SKIP_NO_PORT]++;
+	else if (port != survey->binding->link.port)
+		skipped[SKIP_OTHER_PORT]++;
+	else if (ranges_contain(&survey->taken, lqpn))
+		skipped[SKIP_ALREADY_BOUND]++;
+	else
+		ranges_add(&survey->chosen, lqpn, lqpn);
+	return 0;
+}
+
+int binding_add_owned(struct binding *binding, const struct filter *owner)
+{
+	struct survey survey = { .binding = binding, .owner = owner };
+	struct restrack_query query = {
+		.kind = &restrack_qp,
+		.link.device = binding->link.device,
+		.driver_details = true,
+		.handler = survey_qp,
+		.context = &survey,
+	};
+	int err = 0;
+
+	/* There may be nothing to bind, and then the kernel would not tell. */
+	if (binding->cntn != COUNTER_NONE)
+		err = counter_members(&binding->link, binding->cntn, &survey.taken);
+	if (!err)
+		err = counter_members(&binding->link, COUNTER_NONE, &survey.taken);
+	if (!err)
+		err = restrack_list(&query);
+	ranges_sort(&survey.chosen);
+	if (!err)
+		err = bind_all(binding, &survey.chosen, true);
+	ranges_free(&survey.taken);
+	ranges_free(&survey.chosen);
+	return err;
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/counters.h"
+
+#include "base/error.h"
+#include "kernel/ext.h"
+#include "kernel/members.h"
+#include "kernel/restrack.h"
+
+struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int command,
+				  const struct selection *link)
+{
+	nldev_prepare(request, command, link->device, link->port);
+	mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_QP);
+	return &request->header;
+}
+
+static struct nlmsghdr *prepare_manual(struct nldev_request *request, unsigned int command,
+				       const struct selection *link)
+{
+	counters_prepare(request, command, link);
+	mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
+	return &request->header;
+}
+
+int counters_get_mode(const struct selection *link, record_handler handler, void *context)
+{
+	struct nldev_request request;
+
+	/* Any mode in the request asks for the present one. */
+	prepare_manual(&request, RDMA_NLDEV_CMD_STAT_GET, link);
+	return device_get_record(link->device, &request.header, handler, context);
+}
+
+int counter_get(const struct selection *link, uint32_t cntn, record_handler handler, void *context)
+{
+	int err = restrack_find(&(struct restrack_query){ &restrack_counter, *link,
+							  .handler = handler, .context = context },
+				cntn);
+
+	if (err == -ENOENT)
+		return hint(err,
+			    "%s/%u has no counter %u; 'rdma resource show counter' lists them.",
+			    link->device->name, link->port, cntn);
+	return err;
+}
+
+static int add_members(const struct record *record, void *all)
+{
+	CLEANUP(ranges_free) struct ranges lqpns = {};
+	int err = members_read(record, &lqpns);
+
+	vec_for_each(range, &lqpns)
+		ranges_add(all, range->first, range->last);
+	return err;
+}
+
+int counter_members(const struct selection *link, uint64_t cntn, struct ranges *lqpns)
+{
+	struct restrack_query query = { &restrack_counter, *link, .handler = add_members,
+					.context = lqpns };
+	int err;
+
+	lqpns->count = 0;
+	err = cntn == COUNTER_NONE ? restrack_list(&query) :
+				     counter_get(link, cntn, add_members, lqpns);
+	ranges_sort(lqpns);
+	return err;
+}
+
+static int send_binding(const struct selection *link, unsigned int command, uint32_t lqpn,
+			uint64_t cntn, nldev_handler handler, void *context)
+{
+	struct nldev_request request;
+
+	mnl_attr_put_u32(prepare_manual(&request, command, link), RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+	if (cntn != COUNTER_NONE)
+		mnl_attr_put_u32(&request.header, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, cntn);
+	return nldev_set(&request.header, handler, context);
+}
+
+static int take_bound_counter(struct attrs reply, void *cntn)
+{
+	if (attr_number(attrs_find(reply, RDMA_NLDEV_ATTR_STAT_COUNTER_ID), cntn))
+		return 0;
+	return fail_errno(-EBADMSG, "The kernel's reply names no counter");
+}
+
+int counter_bind(const struct selection *link, uint32_t lqpn, uint64_t *cntn)
+{
+	return send_binding(link, RDMA_NLDEV_CMD_STAT_SET, lqpn, *cntn, take_bound_counter, cntn);
+}
+
+int counter_unbind(const struct selection *link, uint32_t lqpn, uint32_t cntn)
+{
+	return send_binding(link, RDMA_NLDEV_CMD_STAT_DEL, lqpn, cntn, NULL, NULL);
+}
+
+int counter_unbind_all(const struct selection *link, const struct ranges *lqpns, uint32_t cntn)
+{
+	char *message = NULL;
+	int failure = 0;
+
+	vec_for_each(range, lqpns) {
+		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
+			int err = counter_unbind(link, lqpn, cntn);
+
+			if (err && err != -ENOENT && !failure) {
+				failure = err;
+				message = error_save();
+			}
+		}
+	}
+	if (failure)
+		error_restore(message);
+	return failure;
+}
+
+static int call_for_sets(const struct selection *link, enum rdma_ext_cmd command, uint64_t cntn,
+			 nldev_handler handler, void *context)
+{
+	int err = ext_require(link->device, RDMA_EXT_CAP_COUNTER_SETS, "counter sets");
+	struct nl_msg *request;
+
+	if (err)
+		return err;
+	request = ext_request(command, link->device);
+	ext_put_u32(request, RDMA_EXT_ATTR_PORT_INDEX, link->port);
+	if (cntn != COUNTER_NONE)
+		ext_put_u32(request, RDMA_EXT_ATTR_CNTN, cntn);
+	return ext_call(request, handler, context);
+}
+
+int counter_set_describe(const struct selection *link, nldev_handler handler, void *context)
+{
+	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_DESCRIBE, COUNTER_NONE, handler,
+			     context);
+}
+
+static int take_new_set(struct attrs reply, void *cntn)
+{
+	*(uint32_t *)cntn = attrs_number_or(reply, RDMA_EXT_ATTR_CNTN, 0);
+	return 0;
+}
+
+int counter_set_create(const struct selection *link, uint32_t *cntn)
+{
+	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_NEW, COUNTER_NONE, take_new_set, cntn);
+}
+
+int counter_set_destroy(const struct selection *link, uint32_t cntn)
+{
+	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_DEL, cntn, NULL, NULL);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Changes to the QP counters of a port: binding, which any kernel has, and counter sets. */
+#ifndef RDMA_KERNEL_COUNTERS_H
+#define RDMA_KERNEL_COUNTERS_H
+
+#include "kernel/device.h"
+#include "kernel/nldev.h"
+
+/* No counter has this number. */
+#define COUNTER_NONE UINT64_MAX
+
+/* A request about the QP counters of a port. */
+struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int command,
+				  const struct selection *link);
+/* Hand over the port's mode, as a record. */
+int counters_get_mode(const struct selection *link, record_handler handler, void *context);
+
+/* Hand over one counter of the port, however many QPs it has. -ENOENT if there is none. */
+int counter_get(const struct selection *link, uint32_t cntn, record_handler handler, void *context);
+/* Replace what @lqpns holds with the QPs of one counter, or with COUNTER_NONE of all. */
+int counter_members(const struct selection *link, uint64_t cntn, struct ranges *lqpns);
+
+/* Where *@cntn is COUNTER_NONE, this makes a counter and stores its number. */
+int counter_bind(const struct selection *link, uint32_t lqpn, uint64_t *cntn);
+/* A QP that no longer exists counts as unbound. Goes on after an error, and gives the first. */
+int counter_unbind_all(const struct selection *link, const struct ranges *lqpns, uint32_t cntn);
+int counter_unbind(const struct selection *link, uint32_t lqpn, uint32_t cntn);
+
+/* @handler gets the reply to RDMA_EXT_CMD_COUNTER_SET_DESCRIBE. */
+int counter_set_describe(const struct selection *link, nldev_handler handler, void *context);
+int counter_set_create(const struct selection *link, uint32_t *cntn);
+int counter_set_destroy(const struct selection *link, uint32_t cntn);
+
+#endif
