@@ -28,9 +28,14 @@ lint-warnings:
 lint-tidy:
 	@$(call lint_each,$(LINT_UNITS),clang-tidy --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
 
+# cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
+# field with strsep() ignores its result, and the program has one thread.
+CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled
+
 lint-cppcheck:
 	@echo $(LINT_PRODUCT) | xargs -r cppcheck --quiet --error-exitcode=1 --inline-suppr \
 		--std=c11 --enable=warning,performance,portability --library=gnu,posix \
+		$(CPPCHECK_BLIND_SPOTS:%=--suppress=%) \
 		-j $$(nproc) $(filter -I% -D%,$(TOOL_CPPFLAGS))
 
 lint-shell:

@@ -121,7 +121,7 @@ int options_parse(int argc, char **argv, struct options *options, struct words *
 	*options = (struct options){};
 	/* Make getopt start afresh, and leave optind at the first argument. */
 	optind = 0;
-	getopt(1, argv, tables.shorts);
+	(void)getopt(1, argv, tables.shorts);
 
 	while (optind < argc && !streq(argv[optind], "--")) {
 		const char *word = argv[optind];

@@ -33,7 +33,7 @@ void request_free(struct request *request);
 /* Print @record if it passes the filter. */
 int request_put(const struct request *request, const struct record *record);
 /* The same, unless it is intercepted. A record_handler, whose context is the request. */
-int request_emit(const struct record *record, void *request);
+int request_emit(const struct record *record, void *context);
 /* End the present listing, if there is one, and start one of @type. */
 int request_next_listing(struct request *request, const struct record_type *type);
 /* Drop the present listing, which is empty, for one of @type. */

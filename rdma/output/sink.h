@@ -22,7 +22,7 @@ struct output_options {
 struct sink;
 
 /* Prints nothing yet. @filter narrows the lists that are FIELD_NARROWED, and may be NULL. */
-int sink_open(struct sink **sink, const struct record_type *type,
+int sink_open(struct sink **result, const struct record_type *type,
 	      const struct output_options *options, const struct filter *filter);
 int sink_put(struct sink *sink, const struct record *record);
 /* Print what was held back, end the listing and free the sink. */
