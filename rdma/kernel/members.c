@@ -3,16 +3,52 @@
 
 #include "base/error.h"
 #include "base/idmap.h"
-#include "kernel/nldev.h"
+#include "kernel/ext.h"
 #include "kernel/restrack.h"
 #include "kernel/snapshot.h"
+#include "record/keyed.h"
 
 #define LQPN_MAX 0xffffff
 
+static int take_lqpns(struct attrs reply, void *lqpns)
+{
+	uint64_t lqpn;
+
+	for_each_attr(attr, reply)
+		if (attr_type(attr) == RDMA_EXT_ATTR_LQPN && attr_number(attr, &lqpn) &&
+		    lqpn <= LQPN_MAX)
+			ranges_add(lqpns, lqpn, lqpn);
+	return 0;
+}
+
+/* For a row that had no room for them. */
+static int fetch(const struct record *record, struct ranges *lqpns)
+{
+	struct nl_msg *request = ext_request(RDMA_EXT_CMD_MEMBERS_GET, record->device);
+	uint64_t id;
+	int err;
+
+	if (record_number(record, RDMA_NLDEV_ATTR_RES_SRQN, &id))
+		ext_put_u32(request, RDMA_EXT_ATTR_SRQN, id);
+	else if (record_number(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, &id))
+		ext_put_u32(request, RDMA_EXT_ATTR_CNTN, id);
+	err = ext_dump(request, take_lqpns, lqpns);
+	if (err != -ENOENT)
+		return err;
+	/* It has gone since its row was sent, and all its QPs before it. */
+	lqpns->count = 0;
+	return 0;
+}
+
 int members_read(const struct record *record, struct ranges *lqpns)
 {
+	struct attrs list = attr_payload(record_attr(record, RDMA_NLDEV_ATTR_RES_QP));
+	int err = 0;
+
 	lqpns->count = 0;
-	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_RES_QP))) {
+	if (!list.length && keyed_find(record->attrs, RDMA_EXT_KEY_QPS_OMITTED, false).present)
+		err = fetch(record, lqpns);
+	for_each_attr(entry, list) {
 		struct attrs member = attr_payload(entry);
 		uint64_t first = attrs_number_or(member, RDMA_NLDEV_ATTR_RES_LQPN, UINT64_MAX);
 		uint64_t last = first;
@@ -25,7 +61,7 @@ int members_read(const struct record *record, struct ranges *lqpns)
 			ranges_add(lqpns, first, last);
 	}
 	ranges_sort(lqpns);
-	return 0;
+	return err;
 }
 
 struct served {
@@ -98,7 +134,7 @@ static const struct srq_index *index_of(const struct device *device)
 	return index;
 }
 
-int members_srq_of(const struct record *qp, struct value *srqn)
+static int find_in_srq_lists(const struct record *qp, struct value *srqn)
 {
 	const struct srq_index *index = index_of(qp->device);
 	const struct served *found = NULL;
@@ -114,4 +150,12 @@ int members_srq_of(const struct record *qp, struct value *srqn)
 		return 0;
 	error_restore(xstrdup(index->message));
 	return index->err;
+}
+
+int members_srq_of(const struct record *qp, struct value *srqn)
+{
+	if (!(qp->device->ext_caps & RDMA_EXT_CAP_QP_SRQN))
+		return find_in_srq_lists(qp, srqn);
+	*srqn = keyed_find(qp->attrs, RDMA_EXT_KEY_SRQN, false);
+	return 0;
 }

@@ -2,6 +2,7 @@
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "kernel/members.h"
+#include "uapi/rdma/rdma_ext.h"
 
 static const char *const types[] = { "BASIC", "XRC", "TM" };
 static const struct names type_names = { NAMES(types), .otherwise = "UNKNOWN" };
@@ -28,6 +29,14 @@ static const struct field fields[] = {
 	{ "cqn", FORMAT_UINT, "its CQ, for XRC and tag matching", .attr = RDMA_NLDEV_ATTR_RES_CQN },
 	OWNER_FIELDS,
 	DRIVER_FIELDS,
+	{ "max-wr", FORMAT_UINT, "receive requests that it can hold", .key = RDMA_EXT_KEY_MAX_WR,
+	  .detail = 1 },
+	{ "max-sge", FORMAT_UINT, "buffers in one request", .key = RDMA_EXT_KEY_MAX_SGE,
+	  .detail = 1 },
+	{ "limit", FORMAT_UINT, "level below which it raises its event; 0 if not armed",
+	  .key = RDMA_EXT_KEY_LIMIT, .detail = 1 },
+	{ "users", FORMAT_UINT, "number of QPs that use it", .key = RDMA_EXT_KEY_USERS,
+	  .detail = 1 },
 	OWNER_DETAILS,
 	{},
 };
