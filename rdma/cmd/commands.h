@@ -12,5 +12,6 @@ extern const struct command cmd_system;
 extern const struct command cmd_statistic;
 extern const struct command cmd_monitor;
 extern const struct command cmd_cgroup;
+extern const struct command cmd_pace;
 
 #endif

@@ -11,6 +11,7 @@ static const struct keyword objects[] = {
 	{ "stats", .command = &cmd_statistic, .is_alias = true },
 	{ "monitor", .command = &cmd_monitor },
 	{ "cgroup", .command = &cmd_cgroup },
+	{ "pace", .command = &cmd_pace },
 	{},
 };
 

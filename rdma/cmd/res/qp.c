@@ -3,6 +3,7 @@
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "kernel/members.h"
+#include "uapi/rdma/rdma_ext.h"
 
 enum {
 	QP_RTS = 3,
@@ -70,6 +71,8 @@ static const struct field fields[] = {
 	DRIVER_FIELDS,
 	{ "srqn", FORMAT_UINT, "its shared receive queue", .get = get_srqn, .match = match_srqn,
 	  .detail = 1 },
+	{ "rate", FORMAT_RATE, "the lowest rate cap that applies to it",
+	  .key = RDMA_EXT_KEY_PACE_RATE, .detail = 1 },
 	OWNER_DETAILS,
 	{},
 };

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RDMA_CMD_PACE_PACE_H
+#define RDMA_CMD_PACE_PACE_H
+
+#include "cli/request.h"
+#include "kernel/pace.h"
+
+extern const struct command pace_show_command;
+extern const struct command pace_alloc_command, pace_set_command, pace_free_command;
+extern const struct command pace_bind_command, pace_unbind_command;
+
+extern const struct field pace_entry_fields[];
+extern const struct arg_kind arg_pace_index;
+
+/* clang-format off */
+#define PACE_DEV_PARAM { "dev", &arg_device, "the device", PARAM_REQUIRED }
+#define PACE_INDEX_PARAM \
+	{ "index", &arg_pace_index, "the entry, from 'rdma pace alloc'", PARAM_REQUIRED }
+/* clang-format on */
+
+/* 0, or -ENOENT with a message that names the index. */
+int pace_require_entry(const struct device *device, uint32_t index);
+
+#endif

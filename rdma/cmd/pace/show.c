@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma pace show */
+#include "cmd/fields.h"
+#include "cmd/pace/pace.h"
+#include "kernel/task.h"
+
+static const struct param params[] = {
+	{ "dev", &arg_device, .help = "only this device" },
+	{},
+};
+
+/* A device that cannot pace has nothing to list, unless it was asked for or the kernel is why. */
+static int run_show(struct request *request)
+{
+	const struct selection *links = &request->args[0].link;
+	const struct device *first;
+	int err = device_list(&first);
+
+	if (!err && first && !first->ext_caps)
+		err = pace_require(first);
+	return err   ?:
+		       request_each_device(request, links,
+					   *(const link_visitor *)request->command->data);
+}
+
+static bool is_left_out(const struct request *request, const struct selection *link)
+{
+	return !pace_is_supported(link->device) && !request->args[0].given;
+}
+
+/* The kernel can pick one index. The filter does the rest. */
+static uint32_t wanted_index(const struct request *request)
+{
+	const struct filter_term *term =
+		filter_find(&request->filter, field_find(request->command->records, "index"));
+
+	if (term && ranges_size(&term->numbers) == 1 && term->numbers.items->first <= UINT16_MAX)
+		return term->numbers.items->first;
+	return PACE_ANY_INDEX;
+}
+
+const struct field pace_entry_fields[] = {
+	DEV_HEAD,
+	{ "index", FORMAT_UINT, "number of the entry", MEMBER(struct pace_entry, index) },
+	{ "rate", FORMAT_RATE, "rate in force, in bits per second",
+	  MEMBER(struct pace_entry, params.rate) },
+	{ "burst", FORMAT_BYTES, "bytes that an idle binding saves up; 0 if the device decides",
+	  MEMBER(struct pace_entry, burst_in_force) },
+	{ "pktsize", FORMAT_BYTES, "typical packet size, a hint for hardware; 0 for none",
+	  MEMBER(struct pace_entry, params.pktsize) },
+	{ "dedicated", FORMAT_BOOL, "whether it is never handed out again",
+	  MEMBER(struct pace_entry, params.dedicated) },
+	{ "users", FORMAT_UINT, "how many allocations it has", MEMBER(struct pace_entry, users) },
+	{ "bound", FORMAT_UINT, "how many bindings it has", MEMBER(struct pace_entry, bound) },
+	{},
+};
+
+static int list_entries(struct request *request, const struct selection *link)
+{
+	if (is_left_out(request, link))
+		return 0;
+	return pace_list_entries(link->device, wanted_index(request), request_emit, request);
+}
+
+static const struct command show_entries = {
+	.help = "show the entries of the rate table",
+	.run = run_show,
+	.data = &(const link_visitor){ list_entries },
+	.params = params,
+	.records = &(const struct record_type){ "pace", .fields = pace_entry_fields },
+};
+
+static int get_id(const struct record *record, enum pace_kind kind, struct value *value)
+{
+	const struct pace_binding *binding = record->data;
+
+	if (binding->target.kind == kind)
+		*value = number_value(binding->target.id);
+	return 0;
+}
+
+static int get_lqpn(const struct record *record, UNUSED const struct field *field,
+		    struct value *value)
+{
+	return get_id(record, PACE_QP, value);
+}
+
+static int get_pid(const struct record *record, UNUSED const struct field *field,
+		   struct value *value)
+{
+	return get_id(record, PACE_PROCESS, value);
+}
+
+static int get_cgroup_id(const struct record *record, UNUSED const struct field *field,
+			 struct value *value)
+{
+	return get_id(record, PACE_CGROUP, value);
+}
+
+/* After an exit, the pid may be another process's. */
+static int get_name(const struct record *record, UNUSED const struct field *field,
+		    struct value *value)
+{
+	const struct pace_binding *binding = record->data;
+
+	if (binding->target.kind == PACE_PROCESS && !binding->exited)
+		*value = stable_text_value(task_comm(task_get(binding->target.id)));
+	return 0;
+}
+
+static int get_exited(const struct record *record, UNUSED const struct field *field,
+		      struct value *value)
+{
+	if (((const struct pace_binding *)record->data)->exited)
+		*value = number_value(true);
+	return 0;
+}
+
+static const struct field binding_fields[] = {
+	DEV_HEAD,
+	{ "index", FORMAT_UINT, "its entry", MEMBER(struct pace_binding, entry.index) },
+	{ "rate", FORMAT_RATE, "that entry's rate",
+	  MEMBER(struct pace_binding, entry.params.rate) },
+	{ "lqpn", FORMAT_UINT, "the QP that is bound", .get = get_lqpn },
+	{ "pid", FORMAT_UINT, "the process that is bound", .get = get_pid },
+	{ "comm", FORMAT_STRING, "name of that process", .get = get_name },
+	{ "exited", FORMAT_BOOL, "that process is gone, but its QPs live on", .get = get_exited },
+	{ "cgroup", FORMAT_STRING, "the cgroup that is bound; as a filter, with all below it",
+	  MEMBER(struct pace_binding, cgroup), .prepare = prepare_cgroup, .match = match_cgroup },
+	{ "bytes", FORMAT_BYTES, "bytes sent under it", MEMBER(struct pace_binding, bytes) },
+	{ "wait-ns", FORMAT_NANOSECONDS, "time for which it has kept some QP waiting",
+	  MEMBER(struct pace_binding, wait_ns) },
+	{ "cgroup-id", FORMAT_UINT, "id of the cgroup", .get = get_cgroup_id, .detail = 1 },
+	{ "owns-entry", FORMAT_BOOL, "whether it has its own allocation, as from 'rdma cgroup set'",
+	  MEMBER(struct pace_binding, owns_entry), .detail = 1 },
+	{},
+};
+
+static int list_bindings(struct request *request, const struct selection *link)
+{
+	if (is_left_out(request, link))
+		return 0;
+	return pace_list_bindings(link->device, wanted_index(request), request_emit, request);
+}
+
+static const struct command show_bindings = {
+	.help = "show who is bound, what they sent and how long they waited",
+	.run = run_show,
+	.data = &(const link_visitor){ list_bindings },
+	.params = params,
+	.records = &(const struct record_type){ "pace-binding", .fields = binding_fields },
+};
+
+/* In the order of enum rdma_ext_pace_cap. */
+static const char *const abilities[] = { "lqpn", "pid", "cgroup", "set" };
+static const struct names ability_names = { NAMES(abilities) };
+
+static const struct field limit_fields[] = {
+	DEV_HEAD,
+	{ "min-rate", FORMAT_RATE, "lowest rate", MEMBER(struct pace_limits, min_rate) },
+	{ "max-rate", FORMAT_RATE, "highest rate", MEMBER(struct pace_limits, max_rate) },
+	{ "rate-step", FORMAT_RATE, "rates are rounded down to a multiple of this",
+	  MEMBER(struct pace_limits, rate_step) },
+	{ "max-entries", FORMAT_UINT, "size of the table",
+	  MEMBER(struct pace_limits, max_entries) },
+	{ "supports", FORMAT_FLAGS, "what it can bind, and whether 'set' works",
+	  MEMBER(struct pace_limits, caps), .names = &ability_names, .separator = "," },
+	{},
+};
+
+static int list_limits(struct request *request, const struct selection *link)
+{
+	struct pace_limits limits;
+
+	if (is_left_out(request, link))
+		return 0;
+	return pace_limits(link->device, &limits) ?:
+		       request_emit(&(struct record){ .device = link->device, .data = &limits },
+				    request);
+}
+
+static const struct command show_limits = {
+	.help = "show what each device can pace",
+	.run = run_show,
+	.data = &(const link_visitor){ list_limits },
+	.params = params,
+	.records = &(const struct record_type){ "pace-limits", limit_fields, .unfiltered = true },
+};
+
+static const struct keyword keywords[] = {
+	{ "binding", .command = &show_bindings },
+	{ "bindings", .command = &show_bindings, .is_alias = true },
+	{ "limits", .command = &show_limits },
+	{},
+};
+
+const struct command pace_show_command = {
+	.help = "show entries, bindings or limits",
+	.keywords = keywords,
+	.implied = &show_entries,
+	.implied_takes = takes_other_words,
+};

@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/pace.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "kernel/cgroup_path.h"
+
+static const struct {
+	enum rdma_ext_attr attr;
+	enum rdma_ext_pace_cap cap;
+	const char *noun;
+} kinds[] = {
+	[PACE_QP] = { RDMA_EXT_ATTR_LQPN, RDMA_EXT_PACE_CAP_QP, "QP" },
+	[PACE_PROCESS] = { RDMA_EXT_ATTR_PACE_PID, RDMA_EXT_PACE_CAP_PROCESS, "process" },
+	[PACE_CGROUP] = { RDMA_EXT_ATTR_PACE_CGROUP_ID, RDMA_EXT_PACE_CAP_CGROUP, "cgroup" },
+};
+
+struct listing {
+	const struct device *device;
+	record_handler handler;
+	void *context;
+};
+
+int pace_require(const struct device *device)
+{
+	return ext_require(device, RDMA_EXT_CAP_PACE, "pacing");
+}
+
+static struct nl_msg *entry_request(enum rdma_ext_cmd command, const struct device *device,
+				    uint32_t index)
+{
+	struct nl_msg *request = ext_request(command, device);
+
+	if (index != PACE_ANY_INDEX)
+		ext_put_u32(request, RDMA_EXT_ATTR_PACE_INDEX, index);
+	return request;
+}
+
+static struct nl_msg *with_params(struct nl_msg *request, const struct pace_params *params)
+{
+	ext_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, params->rate);
+	ext_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, params->burst);
+	ext_put_u32(request, RDMA_EXT_ATTR_PACE_PKTSIZE, params->pktsize);
+	if (params->dedicated)
+		ext_put_flag(request, RDMA_EXT_ATTR_PACE_DEDICATED);
+	return request;
+}
+
+static struct nl_msg *with_target(struct nl_msg *request, struct pace_target target)
+{
+	if (target.kind == PACE_CGROUP)
+		ext_put_u64(request, kinds[target.kind].attr, target.id);
+	else
+		ext_put_u32(request, kinds[target.kind].attr, target.id);
+	return request;
+}
+
+static int take_limits(struct attrs reply, void *limits)
+{
+	*(struct pace_limits *)limits = (struct pace_limits){
+		.min_rate = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_MIN_RATE, 0),
+		.max_rate = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_MAX_RATE, 0),
+		.rate_step = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_RATE_STEP, 1),
+		.max_entries = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_MAX_ENTRIES, 0),
+		.caps = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_CAPS, 0),
+	};
+	return 0;
+}
+
+int pace_limits(const struct device *device, struct pace_limits *limits)
+{
+	*limits = (struct pace_limits){};
+	return pace_require(device) ?:
+		       ext_call(ext_request(RDMA_EXT_CMD_PACE_CAPS_GET, device), take_limits,
+				limits);
+}
+
+static int check_rate(const struct device *device, const struct pace_limits *limits, uint64_t rate)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+
+	if (rate >= limits->min_rate && rate <= limits->max_rate)
+		return 0;
+	buffer_add_string(&text, "The rate ");
+	units_add_rate(&text, rate);
+	buffer_printf(&text, " is out of range: %s paces from ", device->name);
+	units_add_rate(&text, limits->min_rate);
+	buffer_add_string(&text, " to ");
+	units_add_rate(&text, limits->max_rate);
+	error_set("%s.", buffer_string(&text));
+	return -ERANGE;
+}
+
+int pace_check(const struct device *device, enum pace_kind kind, uint64_t rate)
+{
+	struct pace_limits limits;
+	int err = pace_limits(device, &limits);
+
+	if (err || limits.caps & kinds[kind].cap)
+		return err ?: check_rate(device, &limits, rate);
+	error_set("%s cannot pace a %s; see 'rdma pace show limits'.", device->name,
+		  kinds[kind].noun);
+	return -EOPNOTSUPP;
+}
+
+/* The kernel gives the range in bits per second, and does not name the rate. */
+static int explain_range(const struct device *device, uint64_t rate, int err)
+{
+	struct pace_limits limits;
+
+	if (err == -ERANGE && !pace_limits(device, &limits))
+		check_rate(device, &limits, rate);
+	return err;
+}
+
+static int take_entry(struct attrs reply, void *context)
+{
+	struct pace_entry *entry = context;
+
+	*entry = (struct pace_entry){
+		.index = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_INDEX, 0),
+		.params.rate = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_RATE, 0),
+		.params.burst = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_BURST, 0),
+		.params.pktsize = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_PKTSIZE, 0),
+		.params.dedicated = attrs_find(reply, RDMA_EXT_ATTR_PACE_DEDICATED),
+		.users = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_USERS, 0),
+		.bound = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_BINDINGS, 0),
+	};
+	entry->burst_in_force =
+		entry->params.burst ?: attrs_number_or(reply, RDMA_EXT_ATTR_PACE_DEFAULT_BURST, 0);
+	return 0;
+}
+
+static int hand_over(const struct listing *listing, const void *row)
+{
+	return listing->handler(&(struct record){ .device = listing->device, .data = row },
+				listing->context);
+}
+
+static int list_entry(struct attrs reply, void *listing)
+{
+	struct pace_entry entry;
+
+	take_entry(reply, &entry);
+	return hand_over(listing, &entry);
+}
+
+/* Where RDMA is on a v1 hierarchy no path starts at the v2 mount, so the kernel's will have to do.
+ */
+static char *path_at_mount(const char *path)
+{
+	const struct cgroup_mount *mount;
+	AUTO_FREE char *line = NULL;
+
+	if (!path)
+		return NULL;
+	if (cgroup_mount_find(&mount) || mount->is_v1)
+		return xstrdup(path);
+	line = xasprintf("0::%s", path);
+	return cgroup_path_from_proc(line);
+}
+
+static struct value optional_number(struct attrs reply, enum rdma_ext_attr type)
+{
+	struct value value = {};
+
+	value.present = attr_number(attrs_find(reply, type), &value.number);
+	return value;
+}
+
+static int list_binding(struct attrs reply, void *listing)
+{
+	AUTO_FREE char *path = path_at_mount(attrs_string(reply, RDMA_EXT_ATTR_PACE_CGROUP_PATH));
+	struct pace_binding binding = {
+		.cgroup = path,
+		.owns_entry = attrs_find(reply, RDMA_EXT_ATTR_PACE_OWNER),
+		.exited = attrs_find(reply, RDMA_EXT_ATTR_PACE_EXITED),
+		.bytes = optional_number(reply, RDMA_EXT_ATTR_PACE_BYTES),
+		.wait_ns = optional_number(reply, RDMA_EXT_ATTR_PACE_WAIT_NS),
+	};
+
+	take_entry(reply, &binding.entry);
+	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
+		binding.target.kind = kind;
+		if (attr_number(attrs_find(reply, kinds[kind].attr), &binding.target.id))
+			return hand_over(listing, &binding);
+	}
+	return 0;
+}
+
+int pace_list_entries(const struct device *device, uint32_t index, record_handler handler,
+		      void *context)
+{
+	return pace_require(device) ?:
+		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_GET, device, index), list_entry,
+				&(struct listing){ device, handler, context });
+}
+
+int pace_list_bindings(const struct device *device, uint32_t index, record_handler handler,
+		       void *context)
+{
+	return pace_require(device) ?:
+		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_BINDING_GET, device, index),
+				list_binding, &(struct listing){ device, handler, context });
+}
+
+int pace_alloc(const struct device *device, const struct pace_params *params,
+	       struct pace_entry *entry)
+{
+	int err = pace_require(device);
+
+	if (err)
+		return err;
+	err = ext_call(with_params(ext_request(RDMA_EXT_CMD_PACE_ALLOC, device), params),
+		       take_entry, entry);
+	return explain_range(device, params->rate, err);
+}
+
+int pace_set(const struct device *device, uint32_t index, const uint64_t *rate,
+	     const uint32_t *burst)
+{
+	struct nl_msg *request;
+	int err = pace_require(device);
+
+	if (err)
+		return err;
+	request = entry_request(RDMA_EXT_CMD_PACE_SET, device, index);
+	if (rate)
+		ext_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, *rate);
+	if (burst)
+		ext_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, *burst);
+	err = ext_call(request, NULL, NULL);
+	return rate ? explain_range(device, *rate, err) : err;
+}
+
+int pace_free(const struct device *device, uint32_t index)
+{
+	return pace_require(device) ?:
+		       ext_call(entry_request(RDMA_EXT_CMD_PACE_FREE, device, index), NULL, NULL);
+}
+
+/* The id of a v2 cgroup is the inode number of its folder. */
+int pace_cgroup_target(const char *path, struct pace_target *target)
+{
+	const struct cgroup_mount *mount;
+	AUTO_FREE char *folder = NULL;
+	struct statfs file_system;
+	struct stat status;
+	int err = cgroup_mount_find(&mount);
+
+	if (err)
+		return err;
+	/* Beside a v1 mount, a full path can still lead into the v2 hierarchy. */
+	folder = xasprintf("%s%s", mount->is_v1 ? "" : mount->point, path);
+	if (stat(folder, &status) || statfs(folder, &file_system))
+		err = -errno;
+	else if (!S_ISDIR(status.st_mode) || file_system.f_type != CGROUP2_SUPER_MAGIC)
+		err = -ENOTDIR;
+	else
+		*target = (struct pace_target){ PACE_CGROUP, status.st_ino };
+
+	if (!err)
+		return 0;
+	if (!mount->is_v1)
+		return fail_errno(err, "Cannot find the cgroup '%s'", path);
+	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
+	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
+}
+
+int pace_bind(const struct device *device, struct pace_target target, uint32_t index)
+{
+	return pace_require(device) ?:
+		       ext_call(with_target(entry_request(RDMA_EXT_CMD_PACE_BIND, device, index),
+					    target),
+				NULL, NULL);
+}
+
+int pace_cap(const struct device *device, struct pace_target target,
+	     const struct pace_params *params)
+{
+	struct nl_msg *request;
+	int err = pace_require(device);
+
+	if (err)
+		return err;
+	request = with_target(ext_request(RDMA_EXT_CMD_PACE_BIND, device), target);
+	return explain_range(device, params->rate,
+			     ext_call(with_params(request, params), NULL, NULL));
+}
+
+int pace_unbind(const struct device *device, struct pace_target target)
+{
+	return pace_require(device) ?:
+		       ext_call(with_target(ext_request(RDMA_EXT_CMD_PACE_UNBIND, device), target),
+				NULL, NULL);
+}
