@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Listing many cgroups, and what the cgroup patches add to creating a QP.
+
+# shellcheck source=test/bench/lib/bench.bash
+. "$(dirname "$0")/lib/bench.bash"
+# shellcheck source=test/lib/cgroups.bash
+. "$PROJECT/test/lib/cgroups.bash"
+
+# add_limited_cgroups FIRST LAST: jobs, 100 to a parent. Each has a limit, so
+# that each is printed and all of its files are read.
+add_limited_cgroups() {
+	local i dir dirs=() parents=()
+	for ((i = $1; i <= $2; i++)); do
+		((i % 100)) || parents+=("/user$((i / 100))")
+		dirs+=("$CG/user$((i / 100))/job$i")
+	done
+	make_cgroups "${parents[@]}"
+	for dir in "${parents[@]}"; do
+		echo +rdma >"$CG$dir/cgroup.subtree_control"
+	done
+	mkdir "${dirs[@]}"
+	for dir in "${dirs[@]}"; do
+		echo rxe0 hca_object=1000 >"$dir/rdma.max"
+	done
+}
+
+listing() {
+	local count made=0 rows floor text json same=(-name rdma.current -o -name rdma.max)
+	[ "$KERNEL" != kernel ] || same=(-name 'rdma.resource.*' ! -name '*.local')
+	for count in 10 "$(sized 5000 300)"; do
+		add_limited_cgroups "$made" $((count - 1))
+		made=$count
+		rows=$(rdma cgroup show | wc -l)
+		[ "$rows" = "$count" ]
+		measure find "$CG" \( "${same[@]}" \) -exec cat {} +
+		floor=$seconds
+		measure rdma cgroup show
+		text=$seconds
+		measure rdma -j cgroup show
+		json=$seconds
+		measure rdma cgroup show --table
+		row "$KERNEL, $count" "$floor" "$text" "$json" "$seconds"
+	done
+	goal "cgroup show / find and cat, $KERNEL" "$(ratio "$text" "$floor")" '<=' 1
+}
+
+# The guest's seconds for QPs made and destroyed four cgroups deep.
+cycle_qps() {
+	make_cgroups /a /a/b /a/b/c /a/b/c/d
+	echo rxe0 hca_object=1000 >"$CG/a/rdma.max"
+	[ ! -e "$CG/a/rdma.resource.max" ] || echo rxe0 qp=1000 >"$CG/a/rdma.resource.max"
+	in-cgroup /a/b/c/d cycle qp "$(sized 5000 200)" | tail -n 1
+}
+
+main() {
+	local without=$PROJECT/build/kernel-without-cgroup before after
+
+	heading "cgroup show, in seconds"
+	row "kernel, cgroups" find+cat text JSON table
+	guest stock-6.12 -- listing
+	guest kernel -- listing
+
+	# The same kernel less the cgroup patches: only the RDMA files are rebuilt.
+	"$PROJECT/kernel-patches/scripts/kernel" kernel "$without" modules
+	before=$(guest kernel --icount --image "$without/bzImage" -- cycle_qps)
+	after=$(guest kernel --icount -- cycle_qps)
+	heading "Creating and destroying QPs four cgroups deep, in 10^9 instructions"
+	row "without the cgroup patches" "$before"
+	row "with them" "$after"
+	goal "QP creation with / without the cgroup patches" \
+		"$(calc "int(1000 * $after / $before + 0.5) / 1000")" '<=' 1.03
+}
+
+run_benchmark "$@"

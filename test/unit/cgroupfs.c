@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "harness/check.h"
+#include "kernel/cgroupfs_parse.h"
+#include "kernel/cgroupfs_tree.h"
+
+static void parse(struct cgroup_accounts *accounts, enum cgroup_file file, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+
+	cgroupfs_parse(accounts, file, copy);
+}
+
+TEST(devices_with_one_name_are_told_apart_by_index)
+{
+	struct cgroup_accounts accounts = {};
+
+	parse(&accounts, CGROUP_FILE_CURRENT,
+	      "rxe0 index=3 hca_handle=1 hca_object=2 \nrxe0 index=7 hca_handle=4 hca_object=5 ");
+	parse(&accounts, CGROUP_FILE_MAX, "rxe0 index=7 hca_handle=max hca_object=9 ");
+	CHECK_INT(accounts.count, 2);
+	CHECK_STR(accounts.items[1].device_name, "rxe0");
+	CHECK_INT(accounts.items[1].device_index, 7);
+	CHECK_INT(accounts.items[1].keys[CGROUP_HCA_OBJECT].used, 5);
+	CHECK_INT(accounts.items[1].keys[CGROUP_HCA_OBJECT].own_max, 9);
+	CHECK(accounts.items[0].keys[CGROUP_HCA_OBJECT].own_max == CGROUP_UNLIMITED);
+	vec_free(&accounts);
+}
+
+TEST(keys_come_in_any_order_and_broken_lines_are_skipped)
+{
+	struct cgroup_accounts accounts = {};
+
+	parse(&accounts, CGROUP_FILE_CURRENT,
+	      "\nno pairs\n=\na=b mr_mem=5000000000 qp=x mr pd= =3 ah=1\n"
+	      "0123456789012345678901234567890123456789012345678901234567890123 qp=1");
+	parse(&accounts, CGROUP_FILE_PEAK, "came-meanwhile qp=1");
+	CHECK_INT(accounts.count, 1);
+	CHECK_STR(accounts.items[0].device_name, "a=b");
+	CHECK_INT(accounts.items[0].keys[CGROUP_MR_MEM].used, 5000000000);
+	CHECK_INT(accounts.items[0].keys[CGROUP_AH].used, 1);
+	CHECK(!accounts.items[0].keys[CGROUP_QP].has_used);
+	CHECK(!accounts.items[0].keys[CGROUP_PD].has_used);
+	CHECK(!accounts.items[0].keys[CGROUP_QP].has_peak);
+	vec_free(&accounts);
+}
+
+TEST(a_lineage_runs_from_the_root_to_the_cgroup)
+{
+	CLEANUP(cgroup_lineage_free) struct cgroup_lineage root = cgroup_lineage_of("/");
+	CLEANUP(cgroup_lineage_free) struct cgroup_lineage deep = cgroup_lineage_of("/a/bc");
+
+	CHECK_INT(root.count, 1);
+	CHECK_INT(deep.count, 3);
+	CHECK_STR(deep.items[0], "/");
+	CHECK_STR(deep.items[1], "/a");
+	CHECK_STR(deep.items[2], "/a/bc");
+}
