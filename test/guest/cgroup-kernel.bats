@@ -161,12 +161,15 @@ resize_under_limit() {
 }
 
 # bats test_tags=kernel
-@test "an implicit on-demand region is free, and huge ones refuse nobody without a limit" {
+@test "an implicit on-demand region is free, and absurd lengths hurt nobody" {
 	load_adapter
 	coproc { exec in-cgroup /job/task mr-steps 3>&-; }
 	STARTED+=("$COPROC_PID")
 	step reg 0xffffffffffffffff 0 0
-	step reg 0xfffffffffffffffe 0 18446744073709551614
+	step resize 100 0 100
+	step resize 0x8000000000000001 EINVAL 100
+	assert_cgroup /job rdma.resource.peak mr_mem 100 hca0
+	step resize 0xfffffffffffffffe 0 18446744073709551614
 	start_ready hold-raw mr 1
 	stop_all
 	assert_idle /job
