@@ -59,11 +59,11 @@ held() {
 
 # stop PID...: end them. Once it returns, their RDMA objects are gone.
 stop() {
-	local pid
+	local pid name
 	for pid; do
 		kill "$pid" 2>/dev/null || continue
 		# unshare ignores SIGTERM, and so does a namespace's first process.
-		if [ "$(<"/proc/$pid/comm")" = unshare ]; then
+		if read -r name <"/proc/$pid/comm" && [ "$name" = unshare ]; then
 			pkill -KILL -P "$pid"
 		fi 2>/dev/null || true
 	done
