@@ -6,11 +6,13 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-TOOL_PACKAGES := libmnl json-c smartcols libnl-genl-3.0
+# The rest are loaded on first use: see rdma/base/lazy.h.
+LINKED_PACKAGES := libmnl json-c
+TOOL_PACKAGES := $(LINKED_PACKAGES) smartcols libnl-genl-3.0
 TOOL_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DRDMA_VERSION='"$(VERSION)"' -Irdma -Iinclude \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
 TOOL_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
-TOOL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(TOOL_PACKAGES))
+TOOL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(LINKED_PACKAGES)) -ldl
 
 TOOL_SOURCES := $(sort $(shell find rdma -mindepth 2 -name '*.c'))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/ext.h"
 
-#include <netlink/genl/ctrl.h>
-#include <netlink/genl/genl.h>
-
 #include "base/error.h"
+#include "kernel/libnl.h"
 
 /* The kernel sends no longer message, so libnl need not peek at each for its size. */
 #define LONGEST_MESSAGE 32768

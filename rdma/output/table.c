@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Aligned tables and trees, with a header. */
 #include <ctype.h>
-#include <libsmartcols.h>
 #include <locale.h>
 #include <search.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "output/human.h"
+#include "output/smartcols.h"
 #include "output/stdout.h"
 #include "output/writer.h"
 
