@@ -11,11 +11,11 @@ void *lazy_symbol(const char *library, const char *name) __attribute__((returns_
 
 /* After the library's own header: #define function LAZY("libname.so.1", function) */
 #define LAZY(library, function)                                    \
-	({                                                         \
+	((typeof(&function))({                                     \
 		static void *address;                              \
 		if (!address)                                      \
 			address = lazy_symbol(library, #function); \
-		(typeof(&function))address;                        \
-	})
+		address;                                           \
+	}))
 
 #endif
