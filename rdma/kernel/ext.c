@@ -35,6 +35,7 @@ struct nl_msg *ext_request(enum rdma_ext_cmd command, const struct device *devic
 
 static void *add_attr(struct nl_msg *request, enum rdma_ext_attr type, int size)
 {
+	/* cppcheck-suppress CastIntegerToAddressAtReturn ; it cannot see through LAZY() */
 	return nla_data(must_allocate(nla_reserve(request, type, size)));
 }
 
