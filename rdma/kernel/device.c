@@ -10,19 +10,23 @@
 
 #define PORT_COUNT_MAX 65536
 
+/* Within a snapshot a device has one address, so callers may compare pointers. */
 static struct device *devices;
 static bool devices_are_fresh;
-/* Replaced during this snapshot, or fetched singly, and perhaps still pointed to. */
-static struct device *strays;
+static struct device *confirmed; /* fetched singly, while the list above is stale */
+
+static void free_first(struct device **list)
+{
+	struct device *device = *list;
+
+	*list = device->next;
+	free(device);
+}
 
 static void forget(void)
 {
-	while (strays) {
-		struct device *next = strays->next;
-
-		free(strays);
-		strays = next;
-	}
+	while (confirmed)
+		free_first(&confirmed);
 	devices_are_fresh = false;
 }
 
@@ -59,25 +63,46 @@ static void move_first(struct device **from, struct device **to)
 	*to = device;
 }
 
-int device_list(const struct device **first)
+static struct device **find_confirmed(uint32_t index)
+{
+	struct device **link = &confirmed;
+
+	while (*link && (*link)->index != index)
+		link = &(*link)->next;
+	return link;
+}
+
+static int reload(void)
 {
 	struct device *reversed = NULL;
 	struct nldev_request request;
-	int err = 0;
+	int err = nldev_dump(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, NULL, 0), add_device,
+			     &reversed);
 
-	if (!devices_are_fresh) {
-		while (devices)
-			move_first(&devices, &strays);
-		err = nldev_dump(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, NULL, 0), add_device,
-				 &reversed);
-		/* The dump resumes by position, so a new device can make it repeat one. */
-		while (reversed)
-			move_first(&reversed, devices && devices->index == reversed->index ?
-						      &strays :
-						      &devices);
-		devices_are_fresh = !err;
-		snapshot_on_end(forget);
+	while (err && reversed)
+		free_first(&reversed);
+	while (devices)
+		free_first(&devices);
+	while (reversed) {
+		struct device **in_use = find_confirmed(reversed->index);
+
+		if (*in_use)
+			move_first(in_use, &devices);
+		/* The dump resumes by position, so a new device can also make it repeat one. */
+		if (devices && devices->index == reversed->index)
+			free_first(&reversed);
+		else
+			move_first(&reversed, &devices);
 	}
+	snapshot_on_end(forget);
+	devices_are_fresh = !err;
+	return err;
+}
+
+int device_list(const struct device **first)
+{
+	int err = devices_are_fresh ? 0 : reload();
+
 	*first = devices;
 	return err;
 }
@@ -94,13 +119,12 @@ static const struct device *named(const struct device *first, const char *name)
 static const struct device *confirm_from_last_snapshot(const char *name)
 {
 	const struct device *known = devices_are_fresh ? NULL : named(devices, name);
-	const struct device *before = strays;
 	struct nldev_request request;
 
-	if (!known ||
-	    nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, known, 0), add_device, &strays))
-		return NULL;
-	return strays != before && streq(strays->name, name) ? strays : NULL;
+	if (known && !*find_confirmed(known->index))
+		nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, known, 0), add_device,
+			  &confirmed);
+	return named(confirmed, name);
 }
 
 int device_find(const char *name, const struct device **device)

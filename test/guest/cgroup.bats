@@ -254,3 +254,15 @@ cgroup /job qp 0/3 qp-max-from / "
 	succeeds rdma -j cgroup
 	assert_json '.[0].cgroup == "/a\"\u001b[2J\ufffd"'
 }
+
+# bats test_tags=stock-6_12
+@test "later lines of a batch act on the device that they name" {
+	mkdir "$CG"/{a,b}
+	succeeds rdma -b - <<-END
+		cgroup set /a dev rxe0 hca_object 1
+		cgroup set /b dev rxe0 hca_object 2
+		cgroup unset /a dev rxe0
+		cgroup show dev rxe0
+	END
+	assert_equal "$output" "cgroup /b dev rxe0 hca_handle 0 hca_object 0/2 "
+}
