@@ -36,6 +36,7 @@ static const char usage[] =
 	"  -w MESSAGES         in flight on each pair, default 8\n"
 	"  -r RETRY_COUNT      default 6\n"
 	"  -T TIMEOUT          4.096 us * 2^TIMEOUT, default 20; 0: none\n"
+	"  -P QPN              senders talk to this QP, not to their receivers\n"
 	"  -H                  hold the QPs until SIGTERM; run on each SIGUSR1\n"
 	"  -x                  do not write or check the data";
 
@@ -43,7 +44,7 @@ static struct {
 	const char *device;
 	enum ibv_qp_type type;
 	enum ibv_wr_opcode opcode;
-	uint32_t pairs, messages, size, window, retries, timeout;
+	uint32_t pairs, messages, size, window, retries, timeout, stranger;
 	bool hold, unchecked;
 } opt = {
 	.device = "rxe0",
@@ -91,7 +92,7 @@ static void parse_options(int argc, char **argv)
 	};
 	int letter;
 
-	while ((letter = getopt(argc, argv, "d:t:o:q:n:s:w:r:T:Hx")) != -1) {
+	while ((letter = getopt(argc, argv, "d:t:o:q:n:s:w:r:T:P:Hx")) != -1) {
 		switch (letter) {
 		case 'd':
 			opt.device = optarg;
@@ -119,6 +120,9 @@ static void parse_options(int argc, char **argv)
 			break;
 		case 'T':
 			opt.timeout = number(optarg, 0, 31);
+			break;
+		case 'P':
+			opt.stranger = number(optarg, 1, UINT32_MAX);
 			break;
 		case 'H':
 			opt.hold = true;
@@ -191,7 +195,7 @@ static struct ibv_qp *new_qp(void)
 	return qp;
 }
 
-static void connect_to(struct ibv_qp *qp, const struct ibv_qp *peer)
+static void connect_to(struct ibv_qp *qp, uint32_t peer_qpn)
 {
 	struct connection connection = {
 		.mtu = mtu,
@@ -200,7 +204,7 @@ static void connect_to(struct ibv_qp *qp, const struct ibv_qp *peer)
 		.retries = (uint8_t)opt.retries,
 	};
 
-	connect_qp_with(qp, address, peer->qp_num, connection);
+	connect_qp_with(qp, address, peer_qpn, connection);
 }
 
 static void create_pairs(void)
@@ -209,8 +213,8 @@ static void create_pairs(void)
 	for (struct pair *pair = pairs; pair < pairs + opt.pairs; pair++) {
 		pair->sender = new_qp();
 		pair->receiver = new_qp();
-		connect_to(pair->sender, pair->receiver);
-		connect_to(pair->receiver, pair->sender);
+		connect_to(pair->sender, opt.stranger ?: pair->receiver->qp_num);
+		connect_to(pair->receiver, pair->sender->qp_num);
 	}
 
 	printf("ready pid %d senders", getpid());

@@ -1,0 +1,248 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Pacing under traffic. A busy host can only make a run slower, so these assert upper bounds on
+# what is sent; "traffic" checks every byte that arrives. make bench has the accuracy.
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
+
+load ../lib/helpers
+load ../lib/pace
+
+teardown() {
+	reset_pacing
+}
+
+counter() {
+	cat "/sys/class/infiniband/rxe0/ports/1/hw_counters/$1"
+}
+
+# assert_within BITS-PER-SECOND BURST BYTES MICROSECONDS
+assert_within() {
+	local allowed=$(($1 * $4 / 8000000 + $2))
+	((0 < $3 && $3 <= allowed)) || fail "$3 bytes in $4 us, where the cap allows $allowed"
+}
+
+# Set $BYTES and $USEC from the last "done" line of a text.
+read_done() {
+	[[ ${1##*done} =~ bytes\ ([0-9]+)\ usec\ ([0-9]+) ]] || fail "no result in: $1"
+	BYTES=${BASH_REMATCH[1]} USEC=${BASH_REMATCH[2]}
+}
+
+# Have the "traffic -H" that was started last run once.
+run_held() {
+	: >"$LOG"
+	kill -USR1 "$PID"
+	wait_for_line '^done'
+	read_done "$(<"$LOG")"
+}
+
+# bound_bytes [FILTER...]: what the one matching binding has counted.
+bound_bytes() {
+	[[ $(rdma pace show binding "$@") =~ bytes\ ([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
+}
+
+# bats test_tags=modules
+@test "each transport and operation stays within a cgroup's cap" {
+	local kind
+	mkdir /sys/fs/cgroup/pace
+	alloc rate 2mbit burst 4k && bind_to cgroup /pace
+	for kind in 'rc send 16384 2' 'rc write 16384 2' 'rc read 16384 2' 'uc send 16384 2' \
+		'uc write 16384 2' 'ud send 1024 32'; do
+		read -r type operation size count <<<"$kind"
+		succeeds in-cgroup /pace/job traffic -t "$type" -o "$operation" -s "$size" -n "$count" -q 3
+		read_done "$output"
+		assert_within 2000000 4096 "$BYTES" "$USEC"
+	done
+}
+
+# bats test_tags=modules
+@test "a binding counts from the IP header on, READ replies but no acknowledgements" {
+	local sender receiver headers=$((20 + 8 + 12 + 4)) reth=16 aeth=4
+	start_ready traffic -H -o read -s 4096 -n 10
+	read -r _ _ _ _ sender _ receiver <"$LOG"
+	alloc rate 1mbit burst 2k && bind_to lqpn "$sender,$receiver"
+	run_held
+	assert_equal "$(bound_bytes lqpn "$sender")" $((10 * (headers + reth)))
+	assert_equal "$(bound_bytes lqpn "$receiver")" $((10 * (4096 + 4 * headers + 2 * aeth)))
+	assert_within 1000000 2048 "$(bound_bytes lqpn "$receiver")" "$USEC"
+	has_waited lqpn "$receiver"
+
+	start_ready traffic -H -o write -s 4096 -n 10
+	bind_to pid "$PID"
+	run_held
+	assert_equal "$(bound_bytes pid "$PID")" $((10 * (4096 + 4 * headers + reth)))
+}
+
+# bats test_tags=modules
+@test "QPs obey whichever binding above them is the tightest" {
+	local tight
+	start_ready in-cgroup /pace/job traffic -H -o write -q 4 -s 8192 -n 2
+	alloc rate 1mbit burst 2k
+	tight=$INDEX
+	alloc rate 8mbit
+	for target in "pid $PID" 'cgroup /pace/job' 'cgroup /pace'; do
+		bind_to pid "$PID" && bind_to cgroup /pace/job && bind_to cgroup /pace
+		# shellcheck disable=SC2086
+		INDEX=$tight bind_to $target
+		run_held
+		assert_within 1000000 2048 "$BYTES" "$USEC"
+	done
+}
+
+# bats test_tags=modules
+@test "an idle binding saves up its burst and no more" {
+	start_ready traffic -H -o write -s 16384 -n 1
+	alloc rate 1mbit burst 1 && bind_to pid "$PID"
+	run_held
+	# Longer than it takes to earn the whole message.
+	sleep 0.3
+	run_held
+	assert_within 1000000 1 "$BYTES" "$USEC"
+}
+
+# bats test_tags=modules
+@test "QPs under one binding take turns" {
+	mkdir /sys/fs/cgroup/pace
+	alloc rate 1mbit burst 1 && bind_to cgroup /pace
+	start_ready in-cgroup /pace traffic -o write -q 8 -n 0 -w 64
+	sent_enough() { (($(bound_bytes) > 8 * 20 * 1024)); }
+	wait_until sent_enough
+	stop "$PID"
+	# Served one after the other, the first would have sent its 64 before the last began.
+	assert_equal "$(awk '$1 == "pair" && $5 >= 5' "$LOG" | wc -l)" 8
+}
+
+# bats test_tags=modules
+@test "a QP that waits for minutes goes on at once after set, a new binding or unbind" {
+	local change slow fast
+	alloc rate 1gbit
+	fast=$INDEX
+	for change in set bind unbind; do
+		alloc rate 1kbit burst 1 dedicated
+		slow=$INDEX
+		start_ready traffic -H -o read -s 65536 -n 4
+		bind_to pid "$PID"
+		kill -USR1 "$PID"
+		wait_until has_waited pid "$PID"
+		case $change in
+		set) succeeds rdma pace set dev rxe0 index "$slow" rate 1gbit ;;
+		bind) INDEX=$fast bind_to pid "$PID" ;;
+		unbind) succeeds rdma pace unbind dev rxe0 pid "$PID" ;;
+		esac
+		wait_for_line '^done messages 4 '
+	done
+}
+
+# bats test_tags=modules
+@test "binding again and again gives no extra credit" {
+	local first
+	start_ready traffic -H -o write -s 16384 -n 8
+	alloc rate 1mbit burst 4k dedicated && bind_to pid "$PID"
+	first=$INDEX
+	alloc rate 1mbit burst 4k dedicated
+	rebind() {
+		yes "pace bind dev rxe0 index $first pid $1"$'\n'"pace bind dev rxe0 index $INDEX pid $1" |
+			head -n 1000 | rdma -batch -
+	}
+	rebind "$PID" &
+	run_held
+	wait $!
+	assert_within 1000000 4096 "$BYTES" "$USEC"
+}
+
+# One packet takes 0.85 s, the timeout is 0.54 s, and the first retry is fatal.
+# bats test_tags=modules
+@test "packets further apart than the timeout cause no retry" {
+	local operation runs=()
+	alloc rate 10kbit burst 1
+	for operation in send write read; do
+		mkdir -p "/sys/fs/cgroup/pace/$operation"
+		bind_to cgroup "/pace/$operation"
+		start in-cgroup "/pace/$operation" traffic -o "$operation" -s 2048 -n 2 -T 17 -r 0
+		runs+=("$PID")
+	done
+	for PID in "${runs[@]}"; do
+		wait "$PID"
+	done
+	assert_equal "$(counter completer_retry_err) $(counter duplicate_request)" '0 0'
+}
+
+# A turn comes round every 0.85 s here too.
+# bats test_tags=modules
+@test "many reading QPs below the READ floor are slowed, and stay connected" {
+	mkdir /sys/fs/cgroup/pace
+	alloc rate 320kbit burst 1 && bind_to cgroup /pace
+	succeeds in-cgroup /pace traffic -o read -q 32 -s 3072 -n 1 -T 17 -r 0
+	read_done "$output"
+	assert_within 320000 1 "$BYTES" "$USEC"
+	assert_equal "$(counter completer_retry_err) $(counter duplicate_request)" '0 0'
+}
+
+# bats test_tags=modules
+@test "a paced QP still notices that its peer is gone" {
+	local peer
+	start_ready hold qp 1
+	peer=$(held qp)
+	mkdir /sys/fs/cgroup/pace
+	alloc rate 80kbit burst 1 && bind_to cgroup /pace
+	# The message would take two minutes, and no packet of it would ask for an acknowledgement
+	# in the first seven seconds.
+	fails 'retry counter exceeded' in-cgroup /pace traffic -o write -s 1048576 -n 1 -T 14 -r 1 -P "$peer"
+	(($(bound_bytes) < 64 * 1024))
+}
+
+# The rig fails the guest on any KASAN, lockdep or hung task report.
+
+# bats test_tags=debug
+@test "QPs and MRs can be taken away while they wait" {
+	mkdir /sys/fs/cgroup/pace
+	# READ requests get through at this rate, but every reply waits.
+	alloc rate 500kbit burst 1k && bind_to cgroup /pace
+	succeeds in-cgroup /pace disrupt rounds 1
+	has_waited
+	# Now a wait would outlast the kernel's patience with a reference.
+	succeeds rdma pace set dev rxe0 index "$INDEX" rate 1kbit
+	succeeds in-cgroup /pace disrupt rounds 1
+}
+
+# bats test_tags=debug,smp
+@test "changes to bindings race with traffic, teardown and the end of the link" {
+	local first second reader
+	alloc rate 300kbit dedicated
+	start_ready in-cgroup /pace/a disrupt rounds 0
+	first=$PID
+	start_ready in-cgroup /pace/b traffic -o read -q 4 -n 0 -s 8192 -T 0
+	reader=$PID
+	churn() {
+		while :; do
+			cat <<-EOF
+				pace bind dev rxe0 index $INDEX cgroup /pace
+				pace bind dev rxe0 index $INDEX pid $first
+				pace bind dev rxe0 index $INDEX lqpn $((17 + RANDOM % 200))
+				pace set dev rxe0 index $INDEX rate $((1 + RANDOM % 5000))kbit
+				pace alloc dev rxe0 rate 2mbit dedicated
+				pace bind dev rxe0 index $INDEX cgroup /pace/a
+				pace show binding
+				pace unbind dev rxe0 cgroup /pace/a
+				pace unbind dev rxe0 pid $first
+				pace free dev rxe0 index $((INDEX + 1 + RANDOM % 50))
+				pace unbind dev rxe0 cgroup /pace
+				pace bind dev rxe0 index $INDEX cgroup /pace/b
+			EOF
+		done
+	}
+	start rdma -force -batch <(churn 3>&-)
+	second=$PID
+	start_ready in-cgroup /pace/a disrupt rounds 0
+	wait_for_line "^round ${RACE_ROUNDS:-2}\$"
+	is_running "$first" && is_running "$second" && is_running "$reader"
+	has_waited cgroup /pace/b
+
+	# The kernel deletes a soft link once its users have gone, here with their QPs waiting.
+	start debian-rdma link delete rxe0
+	wait_until test ! -e /sys/class/infiniband_verbs/uverbs0
+	stop "$reader" "$first" "${STARTED[-2]}"
+	wait "$PID"
+	stop_all
+	debian-rdma link add rxe0 type rxe netdev d0
+	assert_no_entries
+}

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# For the pacing suites. All of it is on rxe0.
+
+# alloc WORD...: allocate an entry, and set $INDEX.
+alloc() {
+	succeeds rdma pace alloc dev rxe0 "$@"
+	# shellcheck disable=SC2154 # from succeeds
+	[[ $output =~ index\ ([0-9]+) ]] && INDEX=${BASH_REMATCH[1]}
+}
+
+# bind_to WORD VALUE: to $INDEX.
+bind_to() {
+	succeeds rdma pace bind dev rxe0 index "$INDEX" "$@"
+}
+
+# assert_qp_rate LQPN RATE|none
+assert_qp_rate() {
+	local rate=none
+	succeeds rdma -d resource show qp lqpn "$1"
+	assert_lines 1
+	[[ ! $output =~ \ rate\ ([^ ]+) ]] || rate=${BASH_REMATCH[1]}
+	assert_equal "QP $1: $rate" "QP $1: $2"
+}
+
+assert_no_bindings() {
+	succeeds rdma pace show binding
+	assert_lines 0
+}
+
+assert_no_entries() {
+	succeeds rdma pace show
+	assert_lines 0
+}
+
+# The cgroups of these suites all lie below /pace.
+remove_pace_cgroups() {
+	[ ! -d /sys/fs/cgroup/pace ] || find /sys/fs/cgroup/pace -depth -type d -delete
+}
+
+# Entries outlive everything but their device.
+reset_pacing() {
+	stop_all
+	remove_pace_cgroups
+	unload_adapter
+	printf '%s\n' 'link delete rxe0' 'link add rxe0 type rxe netdev d0' | rdma -batch -
+}
+
+# has_waited [FILTER...]: a binding has kept a QP waiting.
+has_waited() {
+	[[ $(rdma pace show binding "$@") =~ wait-ns\ [1-9] ]]
+}
