@@ -244,6 +244,12 @@ int pace_free(const struct device *device, uint32_t index)
 		       ext_call(entry_request(RDMA_EXT_CMD_PACE_FREE, device, index), NULL, NULL);
 }
 
+int pace_refuse_v1(const char *path)
+{
+	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
+	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
+}
+
 /* The id of a v2 cgroup is the inode number of its folder. */
 int pace_cgroup_target(const char *path, struct pace_target *target)
 {
@@ -266,10 +272,9 @@ int pace_cgroup_target(const char *path, struct pace_target *target)
 
 	if (!err)
 		return 0;
-	if (!mount->is_v1)
-		return fail_errno(err, "Cannot find the cgroup '%s'", path);
-	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
-	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
+	if (mount->is_v1)
+		return pace_refuse_v1(path);
+	return fail_errno(err, "Cannot find the cgroup '%s'", path);
 }
 
 int pace_bind(const struct device *device, struct pace_target target, uint32_t index)

@@ -77,6 +77,8 @@ int pace_free(const struct device *device, uint32_t index);
 
 /* @path is from cgroup_path_parse(). A cgroup that is not on the v2 hierarchy is refused. */
 int pace_cgroup_target(const char *path, struct pace_target *target);
+/* That refusal, for a path that is known to be cgroup v1's. */
+int pace_refuse_v1(const char *path);
 
 /* These two replace any binding that the target has. */
 int pace_bind(const struct device *device, struct pace_target target, uint32_t index);

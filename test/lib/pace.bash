@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # For the pacing suites. All of it is on rxe0.
 
+# shellcheck source=test/lib/cgroups.bash
+. "$PROJECT/test/lib/cgroups.bash"
+
 # alloc WORD...: allocate an entry, and set $INDEX.
 alloc() {
 	succeeds rdma pace alloc dev rxe0 "$@"
@@ -32,15 +35,10 @@ assert_no_entries() {
 	assert_lines 0
 }
 
-# The cgroups of these suites all lie below /pace.
-remove_pace_cgroups() {
-	[ ! -d /sys/fs/cgroup/pace ] || find /sys/fs/cgroup/pace -depth -type d -delete
-}
-
 # Entries outlive everything but their device.
 reset_pacing() {
 	stop_all
-	remove_pace_cgroups
+	remove_cgroups
 	unload_adapter
 	printf '%s\n' 'link delete rxe0' 'link add rxe0 type rxe netdev d0' | rdma -batch -
 }

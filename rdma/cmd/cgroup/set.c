@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "cmd/cgroup/cgroup.h"
+#include "kernel/pace_cgroup.h"
 #include "output/stdout.h"
 
 /* As in a shell. */
@@ -17,7 +18,8 @@
 enum {
 	ARG_PATH,
 	ARG_DEV,
-	ARG_FIRST_KEY
+	ARG_FIRST_KEY,
+	ARG_RATE = ARG_FIRST_KEY + CGROUP_KEY_COUNT
 };
 
 static int parse_devices(struct arg *arg)
@@ -41,6 +43,13 @@ static int parse_limit(struct arg *arg)
 		    arg->param->word, kind->max, arg->word);
 }
 
+static int parse_rate_limit(struct arg *arg)
+{
+	arg->number = CGROUP_NO_CAP;
+	return streq(arg->word, "max") ? 0 : arg_rate.parse(arg);
+}
+
+static const struct arg_kind arg_rate_limit = { "RATE|max", .parse = parse_rate_limit };
 static const struct arg_kind arg_devices = { "DEV|all", .parse = parse_devices };
 static const struct arg_kind arg_count_limit = { "N|max", parse_limit, .max = CGROUP_COUNT_MAX };
 static const struct arg_kind arg_size_limit = { "SIZE|max", parse_limit, .max = INT64_MAX };
@@ -53,7 +62,7 @@ static const struct arg *key_arg(const struct request *request, enum cgroup_key 
 static bool names_keys(const struct request *request)
 {
 	for_each_cgroup_key(key) if (key_arg(request, key)->given) return true;
-	return false;
+	return request->args[ARG_RATE].given;
 }
 
 /* Refuse the keys that the kernel lacks. Add the others to @change, unless that is NULL. */
@@ -78,7 +87,37 @@ static int take_keys(const struct request *request, struct cgroup_change *change
 	return err;
 }
 
-static int apply_limits(const struct request *request, struct cgroup_change *change)
+/* Refuse what a device cannot enforce. Only lifting all caps passes over drivers that have none. */
+static int take_rate(const struct request *request, struct cap_change *caps)
+{
+	const struct device *only = request->args[ARG_DEV].link.device, *first;
+	int err = device_list(&first);
+
+	for_each_device(device, err ? NULL : first) {
+		if (err || (only && device != only))
+			continue;
+		if (caps->rate != CGROUP_NO_CAP || only || pace_is_supported(device) ||
+		    !device->ext_caps)
+			err = cap_change_add(caps, device);
+	}
+	return err;
+}
+
+/* Rates come last, since the cgroup may have to be created first. */
+static int apply_both(struct cgroup_change *change, struct cap_change *caps)
+{
+	int err = cgroup_change_apply(change);
+
+	if (err)
+		return err;
+	err = cap_change_apply(caps);
+	if (err)
+		cgroup_change_undo(change);
+	return err;
+}
+
+static int apply_limits(const struct request *request, struct cgroup_change *change,
+			struct cap_change *caps)
 {
 	bool has_device = request->args[ARG_DEV].given;
 	int err;
@@ -88,7 +127,11 @@ static int apply_limits(const struct request *request, struct cgroup_change *cha
 	if (!has_device && names_keys(request))
 		return fail("Please provide dev (the device that the limits are for, or all).");
 	err = has_device ? take_keys(request, change) : 0;
-	err = err ?: cgroup_change_apply(change);
+	caps->path = change->path;
+	caps->rate = request->args[ARG_RATE].number;
+	if (!err && request->args[ARG_RATE].given)
+		err = take_rate(request, caps);
+	err = err ?: apply_both(change, caps);
 	if (!err)
 		cgroup_note_holdings(change);
 	return err;
@@ -98,8 +141,9 @@ static int run_set(struct request *request)
 {
 	CLEANUP(cgroup_change_free)
 	struct cgroup_change change = { .path = request->args[ARG_PATH].text };
+	CLEANUP(cap_change_free) struct cap_change caps = {};
 
-	return apply_limits(request, &change);
+	return apply_limits(request, &change, &caps);
 }
 
 /* The command takes this process's place, so its signals and its status need no go-between. */
@@ -107,6 +151,7 @@ static int run_exec(struct request *request)
 {
 	CLEANUP(cgroup_change_free)
 	struct cgroup_change change = { .path = request->args[ARG_PATH].text, .enter = true };
+	CLEANUP(cap_change_free) struct cap_change caps = {};
 	const struct words *command = &request->tail;
 	AUTO_FREE char **argv = xcalloc(command->count + 1, sizeof(*argv));
 	int err;
@@ -116,13 +161,14 @@ static int run_exec(struct request *request)
 	if (request->options->batch)
 		return fail(
 			"exec would end the batch; use 'cgroup set' here, and run the command apart.");
-	err = apply_limits(request, &change);
+	err = apply_limits(request, &change, &caps);
 	if (err)
 		return err;
 
 	memcpy(argv, command->next, command->count * sizeof(*argv));
 	execvp(argv[0], argv);
 	err = fail_errno(-errno, "Cannot run '%s'", argv[0]);
+	cap_change_undo(&caps);
 	cgroup_change_undo(&change);
 	print_error();
 	exit(err == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
@@ -148,13 +194,32 @@ static int lift_limits(const struct cgroup_account *account, void *context)
 	return 0;
 }
 
+/* With no key named, lift the caps that there are; a kernel that cannot pace has none. */
+static int take_present_caps(const struct request *request, struct cap_change *caps)
+{
+	CLEANUP(cgroup_caps_free) struct cgroup_caps present = {};
+	const struct device *only = request->args[ARG_DEV].link.device;
+	int err = cgroup_caps_read(&present);
+
+	vec_for_each(cap, &present)
+		if (!err && streq(cap->path, caps->path) && (!only || cap->device == only))
+			err = cap_change_add(caps, cap->device);
+	return err;
+}
+
 static int run_unset(struct request *request)
 {
 	struct lifting lifting = { request, { .path = request->args[ARG_PATH].text } };
+	CLEANUP(cap_change_free)
+	struct cap_change caps = { lifting.change.path, .rate = CGROUP_NO_CAP };
 	int err = take_keys(request, NULL);
 
+	if (!err && request->args[ARG_RATE].given)
+		err = take_rate(request, &caps);
+	else if (!err && !names_keys(request))
+		err = take_present_caps(request, &caps);
 	err = err ?: cgroupfs_get(lifting.change.path, lift_limits, &lifting);
-	err = err ?: cgroup_change_apply(&lifting.change);
+	err = err ?: apply_both(&lifting.change, &caps);
 	cgroup_change_free(&lifting.change);
 	return err;
 }
@@ -162,12 +227,14 @@ static int run_unset(struct request *request)
 /* clang-format off */
 #define COUNT_LIMIT(id, name, text) { name, &arg_count_limit, .help = "the most " text },
 #define SIZE_LIMIT(id, name, text) { name, &arg_size_limit, .help = "the most " text },
+#define RATE_LIMIT { "rate", &arg_rate_limit, .help = "the most that all its QPs send together" }
 #define BARE_KEY(id, name, text) { name, .help = "the limit on " text },
 
 static const struct param set_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
 	{ "dev", &arg_devices, "the device, or each present one", PARAM_REQUIRED },
 	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
+	RATE_LIMIT,
 	{},
 };
 
@@ -175,6 +242,7 @@ static const struct param exec_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup, which is created if need be", PARAM_REQUIRED },
 	{ "dev", &arg_devices, .help = "the device to set limits for, or each present one" },
 	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
+	RATE_LIMIT,
 	{},
 };
 
@@ -182,6 +250,7 @@ static const struct param unset_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
 	{ "dev", &arg_devices, .help = "only on this device" },
 	CGROUP_KEYS(BARE_KEY, BARE_KEY)
+	{ "rate", .help = "the cap on what it sends" },
 	{},
 };
 /* clang-format on */

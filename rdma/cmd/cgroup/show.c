@@ -4,6 +4,7 @@
 #include "cmd/cgroup/cgroup.h"
 #include "cmd/fields.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/pace_cgroup.h"
 #include "kernel/task.h"
 #include "output/stdout.h"
 
@@ -13,6 +14,7 @@ struct row {
 	struct key_values {
 		struct value use, peak, refused, max_from;
 	} keys[CGROUP_KEY_COUNT];
+	struct value rate_max, rate_max_from;
 };
 
 /* clang-format off */
@@ -38,6 +40,9 @@ static const struct field fields[] = {
 	{ "charged-to", FORMAT_STRING, "ancestor whose figures these are, where the controller is off",
 	  MEMBER(struct row, charged_to) },
 	CGROUP_KEYS(COUNT_FIELDS, SIZE_FIELDS)
+	{ "rate-max", FORMAT_RATE, "the cap in force on what it sends", MEMBER(struct row, rate_max) },
+	{ "rate-max-from", FORMAT_STRING, "cgroup that sets that cap",
+	  MEMBER(struct row, rate_max_from), .detail = 1 },
 	{},
 };
 /* clang-format on */
@@ -55,6 +60,9 @@ struct showing {
 	const char *path; /* the one that was asked for, or NULL */
 	bool terse;
 	bool found;
+
+	struct cgroup_caps caps;
+	size_t next_cap; /* those before it have been shown */
 };
 
 /* For a line that people can read, @terse keeps peaks and refusals to where they tell something. */
@@ -73,21 +81,89 @@ static struct key_values values_of(const struct cgroup_figures *figures, bool te
 	return values;
 }
 
+static int emit_row(struct showing *showing, struct row *row, const struct device *device)
+{
+	const struct cgroup_cap *cap = cgroup_cap_in_force(&showing->caps, row->path, device);
+	const struct device *wanted = showing->request->args[SHOW_DEV].link.device;
+
+	showing->found = true;
+	if (wanted && device != wanted)
+		return 0;
+	if (cap) {
+		row->rate_max = number_value(cap->entry.params.rate);
+		row->rate_max_from = text_value(cap->path);
+	}
+	return request_emit(&(struct record){ .device = device, .data = row }, showing->request);
+}
+
+/* A cap needs no controller, so its cgroup may have no account. */
+static int show_cap_alone(struct showing *showing, const char *path, const struct device *device)
+{
+	return emit_row(showing, &(struct row){ path, .device_name = device->name }, device);
+}
+
 static int show_account(const struct cgroup_account *account, void *context)
 {
 	struct showing *showing = context;
-	const struct device *wanted = showing->request->args[SHOW_DEV].link.device;
 	struct row row = { .path = showing->path ?: account->path,
 			   .device_name = account->device_name };
 
-	showing->found = true;
-	if (wanted && account->device != wanted)
-		return 0;
 	if (!streq(row.path, account->path))
 		row.charged_to = account->path;
 	for_each_cgroup_key(key) row.keys[key] = values_of(&account->keys[key], showing->terse);
-	return request_emit(&(struct record){ .device = account->device, .data = &row },
-			    showing->request);
+	return emit_row(showing, &row, account->device);
+}
+
+/* Merge in the caps up to @account, which will show its own; with NULL, all that are left. */
+static int show_caps_before(struct showing *showing, const struct cgroup_account *account)
+{
+	int err = 0;
+
+	for (; !err && showing->next_cap < showing->caps.count; showing->next_cap++) {
+		struct cgroup_cap *cap = &showing->caps.items[showing->next_cap];
+
+		if (account && cgroup_caps_compare_paths(cap->path, account->path) >= 0)
+			break;
+		if (!cap->seen)
+			err = show_cap_alone(showing, cap->path, cap->device);
+	}
+	return err;
+}
+
+static int list_account(const struct cgroup_account *account, void *context)
+{
+	struct showing *showing = context;
+	struct cgroup_cap *own = cgroup_cap_of(&showing->caps, account->path, account->device);
+
+	if (own)
+		own->seen = true;
+	return show_caps_before(showing, account) ?: show_account(account, showing);
+}
+
+static int show_all(struct showing *showing)
+{
+	int err = request_tolerate(showing->request, cgroupfs_list(list_account, showing));
+
+	return err ?: show_caps_before(showing, NULL);
+}
+
+static int show_one(struct showing *showing)
+{
+	const struct device *first;
+	int err = cgroupfs_get(showing->path, show_account, showing);
+
+	if (err || showing->found)
+		return err;
+	err = device_list(&first);
+	for_each_device(device, err ? NULL : first)
+		if (!err && cgroup_cap_in_force(&showing->caps, showing->path, device))
+			err = show_cap_alone(showing, showing->path, device);
+	return err;
+}
+
+static void end_showing(struct showing *showing)
+{
+	cgroup_caps_free(&showing->caps);
 }
 
 static int cgroup_of_process(uint32_t pid, const char **path)
@@ -108,6 +184,7 @@ static int run_show(struct request *request)
 {
 	const struct output_options *output = &request->options->output;
 	const struct arg *pid = &request->args[SHOW_PID];
+	CLEANUP(end_showing)
 	struct showing showing = {
 		.request = request,
 		.path = request->args[SHOW_PATH].text,
@@ -118,11 +195,12 @@ static int run_show(struct request *request)
 
 	if (showing.path && pid->given)
 		return fail("Please provide only one of: PATH, pid.");
-	if (!showing.path && !pid->given)
-		return cgroupfs_list(show_account, &showing);
+	err = cgroup_caps_read(&showing.caps);
+	if (err || (!showing.path && !pid->given))
+		return err ?: show_all(&showing);
 
 	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
-	err = err ?: cgroupfs_get(showing.path, show_account, &showing);
+	err = err ?: show_one(&showing);
 	if (!err && !showing.found && output->format != OUTPUT_JSON)
 		print_notice(
 			"The rdma controller counts nothing for %s; 'rdma usage' shows what its processes hold.",

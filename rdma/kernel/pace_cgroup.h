@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The pacing bindings of cgroups, seen as one more limit. Paths are as cgroup_path.h has them. */
+#ifndef RDMA_KERNEL_PACE_CGROUP_H
+#define RDMA_KERNEL_PACE_CGROUP_H
+
+#include "kernel/pace.h"
+
+struct cgroup_cap {
+	char *path;
+	const struct device *device;
+	struct pace_entry entry;
+	bool owns_entry;
+	bool seen; /* for the caller */
+};
+
+/* Parents first, siblings in the order of their names, and then by device. */
+struct cgroup_caps {
+	struct cgroup_cap *items;
+	size_t count, capacity;
+};
+
+/* Of all devices. There are none where the kernel cannot pace, or paths are cgroup v1's. */
+int cgroup_caps_read(struct cgroup_caps *caps);
+void cgroup_caps_free(struct cgroup_caps *caps);
+/* The order of the list, which is also that of cgroupfs_list(). */
+int cgroup_caps_compare_paths(const char *a, const char *b);
+
+/* The cgroup's own, or NULL. */
+struct cgroup_cap *cgroup_cap_of(const struct cgroup_caps *caps, const char *path,
+				 const struct device *device);
+/* The lowest over the cgroup and its ancestors, and of equals the nearest; or NULL. */
+const struct cgroup_cap *cgroup_cap_in_force(const struct cgroup_caps *caps, const char *path,
+					     const struct device *device);
+
+#define CGROUP_NO_CAP UINT64_MAX
+
+/* One rate on several devices: all of them, or none. Start with { .path, .rate }. */
+struct cap_change {
+	const char *path;
+	uint64_t rate; /* CGROUP_NO_CAP lifts the cap */
+	VEC(const struct device *) devices;
+	size_t done;
+	struct pace_target target;
+	struct cgroup_caps before;
+};
+
+/* Refuses what the device cannot enforce. The cgroup need not exist yet. */
+int cap_change_add(struct cap_change *change, const struct device *device);
+/* On failure nothing stays changed. */
+int cap_change_apply(struct cap_change *change);
+/* Adds to the present error what it could not take back. */
+void cap_change_undo(struct cap_change *change);
+void cap_change_free(struct cap_change *change);
+
+#endif
