@@ -3,6 +3,7 @@
 # Pacing under traffic. A busy host can only make a run slower, so these assert upper bounds on
 # what is sent; "traffic" checks every byte that arrives. make bench has the accuracy.
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
+# shellcheck disable=SC2030,SC2031 # no test reads what another has set
 
 load ../lib/helpers
 load ../lib/pace

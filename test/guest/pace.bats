@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Pacing entries and bindings: the commands, and what lives how long.
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
+# shellcheck disable=SC2030,SC2031 # no test reads what another has set
 
 load ../lib/helpers
 load ../lib/pace

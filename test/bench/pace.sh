@@ -1,0 +1,185 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Pacing with unchanged perftest: how close it comes to a cap, how fairly and how soon, and what it
+# costs a QP that has none.
+#
+# The caps are measured in real time, with its late timers, which takes an idle host. ICOUNT=1 uses
+# a clock that counts instructions instead: the host's load no longer matters, but it takes longer.
+
+# shellcheck source=test/bench/lib/bench.bash
+. "$(dirname "$0")/lib/bench.bash"
+
+COUNTERS=/sys/class/infiniband/rxe0/ports/1/hw_counters
+WINDOW=$(sized 10 2)
+MTU=1024
+next_port=18515
+
+is_listening() {
+	[ "$(ss -Hltn "sport = :$1")" ]
+}
+
+# start_perftest CGROUP OPERATION OPTION...: both ends, in that cgroup. $PID and $LOG are the client's.
+start_perftest() {
+	local command=(in-cgroup "$1" "ib_$2_bw" -d rxe0 -x 1 -F -m "$MTU" -p $((++next_port)) "${@:3}")
+	start "${command[@]}"
+	wait_until is_listening "$next_port"
+	start "${command[@]}" 127.0.0.1
+}
+
+# start_timed CGROUP OPERATION BYTES [OPTION...]: for the window, with a second of margin each side.
+start_timed() {
+	start_perftest "$1" "$2" -s "$3" -D $((WINDOW + 2)) -f 1 -Q 1 "${@:4}"
+}
+
+# result_of LOG COLUMN: of perftest's one line of results.
+result_of() {
+	awk -v column="$2" '$1 ~ /^[0-9]+$/ && NF == 5 { print $column; found = 1 } END { exit !found }' "$1" ||
+		{ cat "$1" >&2 && false; }
+}
+
+# mbits_of LOG OPERATION: from the messages that perftest counted, with the headers that a cap
+# counts: IPv4, UDP, BTH and CRC on each packet, and a RETH or two AETHs on each message. Both ends
+# are in the cgroup, so for READ there is the request too.
+mbits_of() {
+	local -A extra=([send]=0 [write]=16 [read]=$((8 + 44 + 16)))
+	local size messages
+	size=$(result_of "$1" 1) messages=$(result_of "$1" 2)
+	calc "$messages * ($size + $size / $MTU * 44 + ${extra[$2]}) * 8 / $WINDOW / 1e6"
+}
+
+# goal_near LABEL MBITS CAP
+goal_near() {
+	goal "$1, % off the cap" "$(awk "BEGIN { printf \"%.2f\", sqrt((100 * $2 / $3 - 100) ^ 2) }")" '<=' 2
+}
+
+cap() {
+	mkdir -p "/sys/fs/cgroup$1"
+	rdma cgroup set "$1" dev rxe0 rate "$2mbit"
+}
+
+accuracy() {
+	local operation rate mbits
+	heading "One QP under a cgroup's cap, over $WINDOW s"
+	row '' 'cap' 'Mbit/s'
+	for operation in write read send; do
+		for rate in $(sized '2 10 100' 10); do
+			cap /job "$rate"
+			start_timed /job "$operation" $((rate < 100 ? 4096 : 65536))
+			wait "$PID"
+			mbits=$(mbits_of "$LOG" "$operation")
+			row "$operation" "$rate" "$mbits"
+			goal_near "$operation at $rate Mbit/s" "$mbits" "$rate"
+			stop_all
+		done
+	done
+}
+
+# Each QP of the process $PID, and the packets that it has sent since its random first PSN.
+psns() {
+	rdma -j resource show qp pid "$PID" | jq -r '.[] | "\(.lqpn) \(."sq-psn")"'
+}
+
+is_sending() {
+	[[ $(rdma pace show binding cgroup "$1") =~ wait-ns\ [1-9] ]]
+}
+
+fairness() {
+	local before after mbits
+	heading "64 QPs under one cap of 50 Mbit/s"
+	cap /many 50
+	start_timed /many write 4096 -q 64 -t 16
+	wait_until is_sending /many
+	before=$(psns)
+	sleep "$WINDOW"
+	after=$(psns)
+	wait "$PID"
+	mbits=$(mbits_of "$LOG" write)
+	row 'together, Mbit/s' "$mbits"
+	goal_near '64 QPs together' "$mbits" 50
+	goal "Jain's index over 64 QPs" "$(join <(sort <<<"$before") <(sort <<<"$after") | awk '
+		{ sent = ($3 - $2 + 2 ^ 24) % 2 ^ 24; sum += sent; squares += sent ^ 2 }
+		END { printf "%.4f", sum ^ 2 / (64 * squares) }')" '>=' 0.99
+	stop_all
+}
+
+shared_entry() {
+	local -A logs pids
+	local job mbits
+	heading "Two cgroups on one shared entry of 20 Mbit/s"
+	cap /first 20
+	cap /second 20
+	rdma pace show rate 20mbit
+	for job in first second; do
+		start_timed "/$job" write 16384
+		logs[$job]=$LOG pids[$job]=$PID
+	done
+	for job in first second; do
+		wait "${pids[$job]}"
+		mbits=$(mbits_of "${logs[$job]}" write)
+		row "$job, Mbit/s" "$mbits"
+		goal_near "the $job cgroup on a shared entry" "$mbits" 20
+	done
+	stop_all
+}
+
+# If the rate stayed OLD for some time after the command was started and was NEW from then on, the
+# bits sent say how long that was. It includes starting the command.
+delay_of_change() {
+	local old=$1 new=$2 bytes_before bytes_after began ended
+	read -r bytes_before <"$COUNTERS/sent_bytes"
+	began=$EPOCHREALTIME
+	rdma cgroup set /changing dev rxe0 rate "${new}mbit"
+	sleep 1
+	read -r bytes_after <"$COUNTERS/sent_bytes"
+	ended=$EPOCHREALTIME
+	calc "int(1000 * (($bytes_after - $bytes_before) * 8 / 1e6 - $new * ($ended - $began)) / ($old - $new))"
+}
+
+changes() {
+	heading "From starting 'rdma cgroup set' until the new cap holds"
+	echo 0 >"$COUNTERS/lifespan"
+	cap /changing 50
+	start_perftest /changing write -s 65536 -t 8 -D 3600
+	wait_until is_sending /changing
+	goal 'lowering 50 to 5 Mbit/s, ms' "$(delay_of_change 50 5)" '<=' 100
+	goal 'raising 5 to 50 Mbit/s, ms' "$(delay_of_change 5 50)" '<=' 100
+	stop_all
+}
+
+# throughput BINDINGS: in MB/s, of a QP four cgroups deep while that many others are capped.
+throughput() {
+	local job
+	for ((job = 0; job < $1; job++)); do echo "/sys/fs/cgroup/other$job"; done | xargs -r mkdir
+	for ((job = 0; job < $1; job++)); do
+		echo "cgroup set /other$job dev rxe0 rate $((job + 1))mbit"
+	done | rdma -batch -
+	start_perftest /a/b/c/d write -s 65536 -n "$(sized 2000 200)"
+	wait "$PID"
+	result_of "$LOG" 4
+}
+
+unpaced() {
+	local stock bindings ours
+	heading "A QP that is not paced, by a clock that counts instructions"
+	stock=$(guest stock-6.12 --icount -- throughput 0)
+	row 'stock modules, MB/s' "$stock"
+	for bindings in 0 1000; do
+		ours=$(guest modules --icount -- throughput "$bindings")
+		row "$bindings bindings, MB/s" "$ours"
+		goal "unpaced with $bindings bindings, % of stock" "$(ratio "100 * $ours" "$stock")" '>=' 97
+	done
+}
+
+caps() {
+	accuracy
+	fairness
+	shared_entry
+	changes
+}
+
+main() {
+	guest modules ${ICOUNT:+--icount} -- caps
+	unpaced
+}
+
+run_benchmark "$@"
