@@ -5,6 +5,7 @@
  */
 #include <stdio.h>
 
+#include "lib/uverbs.h"
 #include "lib/verbs.h"
 
 enum work {
@@ -45,8 +46,9 @@ int main(int argc, char **argv)
 		struct ibv_qp *qp;
 
 		if (work == REREG) {
-			must_succeed(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_PD, pds[i % 2], NULL, 0, 0),
-				     "re-register MR");
+			must_succeed(uverbs_move_mr(context->cmd_fd, (int)mr->handle,
+						    (int)pds[i % 2]->handle),
+				     "move MR");
 			continue;
 		}
 		qp = must(create_qp(pds[0], cq, srq, IBV_QPT_RC, 1), "create QP");

@@ -41,7 +41,8 @@ static struct rdma_cm_id *await(enum rdma_cm_event_type expected)
 
 	must_succeed(rdma_get_cm_event(channel, &event), "get CM event");
 	if (event->event != expected)
-		errx(1, "%s in place of %s", rdma_event_str(event->event), rdma_event_str(expected));
+		errx(1, "%s in place of %s", rdma_event_str(event->event),
+		     rdma_event_str(expected));
 	id = event->id;
 	rdma_ack_cm_event(event);
 	return id;
@@ -100,8 +101,9 @@ static void fill_and_arm(void)
 
 	for (int i = 0; i < LIMIT; i++)
 		must_succeed(ibv_post_srq_recv(srq, &request, &bad), "post receive");
-	must_succeed(ibv_modify_srq(srq, &(struct ibv_srq_attr){ .srq_limit = LIMIT }, IBV_SRQ_LIMIT),
-		     "arm SRQ");
+	must_succeed(
+		ibv_modify_srq(srq, &(struct ibv_srq_attr){ .srq_limit = LIMIT }, IBV_SRQ_LIMIT),
+		"arm SRQ");
 }
 
 static void fire(struct ibv_qp *qp)

@@ -152,6 +152,18 @@ int uverbs_rereg_mr(int context, int mr, uint32_t flags, uint64_t length)
 	return CALL(context, REREG_MR, request, reply);
 }
 
+int uverbs_move_mr(int context, int mr, int pd)
+{
+	struct ib_uverbs_rereg_mr request = {
+		.mr_handle = mr,
+		.flags = IBV_REREG_MR_CHANGE_PD,
+		.pd_handle = pd,
+	};
+	struct ib_uverbs_rereg_mr_resp reply = {};
+
+	return CALL(context, REREG_MR, request, reply);
+}
+
 int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_t *qpn)
 {
 	struct ib_uverbs_create_qp request = {

@@ -20,6 +20,8 @@ int uverbs_reg_mr(int context, int pd, uint64_t length);
 int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length);
 /* Gives 0. The flags are IBV_REREG_MR_*; a new access is for local writes. */
 int uverbs_rereg_mr(int context, int mr, uint32_t flags, uint64_t length);
+/* Gives 0. The rxe provider of Debian 12 cannot do this either. */
+int uverbs_move_mr(int context, int mr, int pd);
 /* The type is an IB_UVERBS_QPT_* value. */
 int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_t *qpn);
 int uverbs_init_qp(int context, int qp, uint8_t port);
