@@ -10,6 +10,8 @@
 #include <sys/param.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+/* -1, 0 or 1, for sorting. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))

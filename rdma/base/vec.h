@@ -32,6 +32,14 @@
 	for (typeof(*(vec)->items) *item = (vec)->items; \
 	     item && item < (vec)->items + (vec)->count; item++)
 
+/* qsort() may not be given the null pointer of an empty vector. */
+#define vec_sort(vec, compare) \
+	((vec)->count ? qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : (void)0)
+#define vec_sort_with(vec, compare, context)                                                    \
+	((vec)->count ?                                                                         \
+		 qsort_r((vec)->items, (vec)->count, sizeof(*(vec)->items), compare, context) : \
+		 (void)0)
+
 #define vec_free(vec)                               \
 	do {                                        \
 		free((vec)->items);                 \

@@ -13,5 +13,7 @@ extern const struct command cmd_statistic;
 extern const struct command cmd_monitor;
 extern const struct command cmd_cgroup;
 extern const struct command cmd_pace;
+extern const struct command cmd_usage;
+extern const struct command cmd_gid;
 
 #endif

@@ -10,6 +10,7 @@
 #include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "cmd/system.h"
+#include "kernel/sysfs.h"
 
 static const char *const node_types[] = {
 	"unknown", "ca", "switch", "router", "rnic", "usnic", "usnic_udp", "unspecified",
@@ -63,6 +64,24 @@ static const struct names node_type_names = { NAMES(node_types), .otherwise = "u
 static const struct names device_type_names = { NAMES(device_types), .otherwise = "unknown" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
+static int get_pci(const struct record *record, UNUSED const struct field *field,
+		   struct value *value)
+{
+	static char *address;
+
+	free(address);
+	address = sysfs_pci_address(record->device);
+	*value = text_value(address);
+	return 0;
+}
+
+static int get_numa_node(const struct record *record, UNUSED const struct field *field,
+			 struct value *value)
+{
+	*value = sysfs_numa_node(record->device);
+	return 0;
+}
+
 static const struct field fields[] = {
 	INDEX_HEAD,
 	{ "node_type", FORMAT_ENUM, "kind of node", .attr = RDMA_NLDEV_ATTR_DEV_NODE_TYPE,
@@ -80,6 +99,8 @@ static const struct field fields[] = {
 	  .attr = RDMA_NLDEV_ATTR_DEV_DIM, .detail = 1 },
 	{ "caps", FORMAT_FLAGS, "capabilities", .attr = RDMA_NLDEV_ATTR_CAP_FLAGS,
 	  .names = &capability_names, .detail = 1, .text = "\ncaps: <%>", .separator = ", " },
+	{ "pci", FORMAT_STRING, "PCI address", .get = get_pci, .detail = 1 },
+	{ "numa_node", FORMAT_UINT, "NUMA node", .get = get_numa_node, .detail = 1 },
 	{},
 };
 

@@ -10,6 +10,8 @@
 #include "cmd/link.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
+#include "kernel/sysfs.h"
+#include "kernel/verbs.h"
 #include "output/stdout.h"
 
 static const char *const states[] = {
@@ -85,6 +87,32 @@ const struct names port_state_names = { NAMES(states), "UNKNOWN", .tone = tone_o
 const struct names port_physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
+static uint32_t port_of(const struct record *record)
+{
+	return attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_PORT_INDEX, 0);
+}
+
+static int get_link_layer(const struct record *record, UNUSED const struct field *field,
+			  struct value *value)
+{
+	*value = stable_text_value(sysfs_link_layer(record->device, port_of(record)));
+	return 0;
+}
+
+static int get_rate(const struct record *record, UNUSED const struct field *field,
+		    struct value *value)
+{
+	*value = sysfs_port_rate(record->device, port_of(record));
+	return 0;
+}
+
+static int get_mtu(const struct record *record, UNUSED const struct field *field,
+		   struct value *value)
+{
+	*value = verbs_port_mtu(record->device, port_of(record));
+	return 0;
+}
+
 static const struct field fields[] = {
 	LINK_HEAD,
 	{ "subnet_prefix", FORMAT_GUID, "InfiniBand subnet",
@@ -101,6 +129,10 @@ static const struct field fields[] = {
 	  .attr = RDMA_NLDEV_ATTR_NDEV_INDEX, .detail = 1, .flags = FIELD_JSON_ALWAYS },
 	{ "caps", FORMAT_FLAGS, "capabilities", .attr = RDMA_NLDEV_ATTR_CAP_FLAGS,
 	  .names = &capability_names, .detail = 1, .text = "\ncaps: <%>", .separator = ", " },
+	{ "link_layer", FORMAT_STRING, "InfiniBand or Ethernet", .get = get_link_layer,
+	  .detail = 1 },
+	{ "rate", FORMAT_RATE, "speed of the link", .get = get_rate, .detail = 1 },
+	{ "mtu", FORMAT_UINT, "largest RDMA payload in a packet", .get = get_mtu, .detail = 1 },
 	{},
 };
 

@@ -12,6 +12,8 @@ static const struct keyword objects[] = {
 	{ "monitor", .command = &cmd_monitor },
 	{ "cgroup", .command = &cmd_cgroup },
 	{ "pace", .command = &cmd_pace },
+	{ "usage", .command = &cmd_usage },
+	{ "gid", .command = &cmd_gid },
 	{},
 };
 

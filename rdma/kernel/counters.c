@@ -151,3 +151,18 @@ int counter_set_destroy(const struct selection *link, uint32_t cntn)
 {
 	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_DEL, cntn, NULL, NULL);
 }
+
+void counter_values_read(struct counter_values *values, struct attrs nest)
+{
+	values->count = 0;
+	for_each_attr(entry, nest) {
+		struct attrs attrs = attr_payload(entry);
+		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+		uint64_t count;
+
+		if (name &&
+		    attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE),
+				&count))
+			vec_push(values, (struct pair){ name, FORMAT_UINT, number_value(count) });
+	}
+}

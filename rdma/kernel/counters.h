@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes to the QP counters of a port: binding, which any kernel has, and counter sets. */
+/* The values in a reply, and changes to the QP counters of a port: binding, and counter sets. */
 #ifndef RDMA_KERNEL_COUNTERS_H
 #define RDMA_KERNEL_COUNTERS_H
 
@@ -8,6 +8,14 @@
 
 /* No counter has this number. */
 #define COUNTER_NONE UINT64_MAX
+
+struct counter_values {
+	struct pair *items;
+	size_t count, capacity;
+};
+
+/* Replace what @values holds with the entries of a STAT_HWCOUNTERS nest, which it points into. */
+void counter_values_read(struct counter_values *values, struct attrs nest);
 
 /* A request about the QP counters of a port. */
 struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int command,

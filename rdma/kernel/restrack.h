@@ -9,6 +9,10 @@
 #define QP_TYPE_GSI 1
 #define QP_TYPE_DRIVER 255
 
+/* From enum ib_qp_state. The states from QP_SQE on are errors. */
+#define QP_RTS 3
+#define QP_SQE 5
+
 struct restrack_kind {
 	const char *name;
 	uint16_t command, raw_command;

@@ -2,6 +2,7 @@
 #include "kernel/task.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -15,6 +16,8 @@
 
 struct task {
 	uint32_t id, uid;
+	uint64_t pinned_kib;
+	bool may_lock_all;
 	bool comm_read, status_read, cgroups_read, job_sought;
 	char *comm, *cgroups, *cgroup, *job;
 	struct task *process;
@@ -59,11 +62,20 @@ uint32_t task_id(const struct task *task)
 }
 
 /* The first number on the line of a status file that starts with @key. */
-static bool status_number(const char *status, const char *key, uint64_t *number)
+static bool status_number_in(const char *status, const char *key, unsigned int base,
+			     uint64_t *number)
 {
 	const char *text = file_line_after(status, key);
 
-	return text && *text++ == '\t' && number_scan(&text, 10, number);
+	if (!text)
+		return false;
+	text += strspn(text, " \t");
+	return number_scan(&text, base, number);
+}
+
+static bool status_number(const char *status, const char *key, uint64_t *number)
+{
+	return status_number_in(status, key, 10, number);
 }
 
 /* How many pid namespaces lie between that of /proc and ours; negative if /proc cannot see us. */
@@ -130,7 +142,7 @@ const char *task_comm(struct task *task)
 
 static void read_status(struct task *task)
 {
-	uint64_t pid = task->id, uid;
+	uint64_t pid = task->id, uid, capabilities;
 
 	task->status_read = true;
 	if (task_read(task, "status", &scratch) || !status_number(scratch.data, "Uid:", &uid))
@@ -141,6 +153,9 @@ static void read_status(struct task *task)
 		return;
 	task->uid = uid;
 	task->process = task_get(pid);
+	status_number(scratch.data, "VmPin:", &task->pinned_kib);
+	task->may_lock_all = status_number_in(scratch.data, "CapEff:", 16, &capabilities) &&
+			     capabilities >> CAP_IPC_LOCK & 1;
 }
 
 struct task *task_process(struct task *task)
@@ -193,4 +208,20 @@ const char *task_job(struct task *task)
 		task->job = task->cgroups ? job_from_proc(task->cgroups) : NULL;
 	}
 	return task->job;
+}
+
+/* Capabilities that are held in a user namespace lift no limit. Only the host's maps every id. */
+static bool is_in_host_user_namespace(struct task *task)
+{
+	return task->uid == 0 || task_read(task, "uid_map", &scratch) ||
+	       strstr(scratch.data, " 4294967295");
+}
+
+bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit)
+{
+	if (!task_process(task) || (task->may_lock_all && is_in_host_user_namespace(task)))
+		return false;
+	*pinned = task->pinned_kib * 1024;
+	return !task_read(task, "limits", &scratch) &&
+	       status_number(scratch.data, "Max locked memory", limit);
 }

@@ -24,6 +24,12 @@ const char *task_user(struct task *task);
 const char *task_cgroup(struct task *task);
 const char *task_job(struct task *task);
 
+/*
+ * The bytes that its process has pinned, and the RLIMIT_MEMLOCK that they count against.
+ * False if no limit applies.
+ */
+bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit);
+
 /* file_read() of any other file in its folder. */
 int task_read(struct task *task, const char *name, struct buffer *text);
 

@@ -5,11 +5,6 @@
 #include "kernel/members.h"
 #include "uapi/rdma/rdma_ext.h"
 
-enum {
-	QP_RTS = 3,
-	QP_SQE = 5
-};
-
 static const char *const states[] = {
 	"RESET", "INIT", "RTR", [QP_RTS] = "RTS", "SQD", [QP_SQE] = "SQE", "ERR",
 };
@@ -22,7 +17,7 @@ static enum tone tone_of_state(uint64_t state)
 	return state == QP_RTS ? TONE_GOOD : TONE_NONE;
 }
 
-static const struct names state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
+const struct names qp_state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
 static const struct names migration_names = { NAMES(migration_states), .otherwise = "UNKNOWN" };
 
 static int get_subtype(const struct record *record, const struct field *field, struct value *value)
@@ -59,7 +54,8 @@ static const struct field fields[] = {
 	  .names = &qp_type_names },
 	{ "subtype", FORMAT_STRING, "the driver's name for type DRIVER",
 	  .attr = RDMA_NLDEV_ATTR_RES_SUBTYPE, .get = get_subtype },
-	{ "state", FORMAT_ENUM, "state", .attr = RDMA_NLDEV_ATTR_RES_STATE, .names = &state_names },
+	{ "state", FORMAT_ENUM, "state", .attr = RDMA_NLDEV_ATTR_RES_STATE,
+	  .names = &qp_state_names },
 	{ "rq-psn", FORMAT_UINT, "packet sequence number for receiving",
 	  .attr = RDMA_NLDEV_ATTR_RES_RQ_PSN },
 	{ "sq-psn", FORMAT_UINT, "packet sequence number for sending",

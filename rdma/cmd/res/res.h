@@ -15,6 +15,8 @@ int run_listing(struct request *request);
 /* "dev DEV", for kinds that belong to a device; "link LINK" or "dev DEV", for those on a port. */
 extern const struct param per_device_params[], per_port_params[];
 
+extern const struct names qp_state_names;
+
 extern const struct record_type qp_records, cm_id_records, cq_records, mr_records, pd_records,
 	ctx_records, srq_records, frmr_pool_records;
 

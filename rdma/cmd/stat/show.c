@@ -5,21 +5,6 @@
 #include "cmd/res/res.h"
 #include "cmd/stat/stat.h"
 
-void counter_values_read(struct counter_values *values, struct attrs nest)
-{
-	values->count = 0;
-	for_each_attr(entry, nest) {
-		struct attrs attrs = attr_payload(entry);
-		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
-		uint64_t count;
-
-		if (name &&
-		    attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE),
-				&count))
-			vec_push(values, (struct pair){ name, FORMAT_UINT, number_value(count) });
-	}
-}
-
 int get_counters(const struct record *record, UNUSED const struct field *field, struct value *value)
 {
 	static struct counter_values counters;

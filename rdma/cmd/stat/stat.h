@@ -4,14 +4,7 @@
 #define RDMA_CMD_STAT_STAT_H
 
 #include "cli/request.h"
-
-struct counter_values {
-	struct pair *items;
-	size_t count, capacity;
-};
-
-/* Replace what @values holds with the entries of a STAT_HWCOUNTERS nest, which it points into. */
-void counter_values_read(struct counter_values *values, struct attrs nest);
+#include "kernel/counters.h"
 
 /* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
 int get_counters(const struct record *record, const struct field *field, struct value *value);

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma gid */
+#include <arpa/inet.h>
+
+#include "base/error.h"
+#include "base/number.h"
+#include "cmd/commands.h"
+#include "cmd/fields.h"
+#include "kernel/gid.h"
+
+#define IPV4_BITS 32
+#define IPV6_BITS 128
+
+static const char *const types[] = {
+	[GID_IB] = "IB",
+	[GID_ROCE_V1] = "RoCEv1",
+	[GID_ROCE_V2] = "RoCEv2",
+	[GID_IWARP] = "iWARP",
+};
+static const char *const scopes[] = { "global", "link-local" };
+static const struct names type_names = { NAMES(types) }, scope_names = { NAMES(scopes) };
+
+static int get_address(const struct record *record, UNUSED const struct field *field,
+		       struct value *value)
+{
+	const struct gid *gid = record->data;
+	static char text[INET6_ADDRSTRLEN];
+
+	if (!gid->is_address)
+		return 0;
+	if (IN6_IS_ADDR_V4MAPPED(&gid->raw))
+		*value = text_value(inet_ntop(AF_INET, &gid->raw.s6_addr32[3], text, sizeof(text)));
+	else
+		*value = text_value(inet_ntop(AF_INET6, &gid->raw, text, sizeof(text)));
+	return 0;
+}
+
+static int get_scope(const struct record *record, UNUSED const struct field *field,
+		     struct value *value)
+{
+	const struct gid *gid = record->data;
+
+	if (gid->is_address)
+		*value = number_value(gid_is_link_local(gid));
+	return 0;
+}
+
+/* ADDRESS[/BITS], with IPv4 mapped as in a GID. Overwrites @text. */
+static bool parse_prefix(char *text, struct in6_addr *prefix, uint64_t *bits)
+{
+	const char *address = strsep(&text, "/");
+	uint64_t width = IPV6_BITS;
+
+	*prefix = (struct in6_addr){ .s6_addr[10] = 0xff, .s6_addr[11] = 0xff };
+	if (inet_pton(AF_INET, address, &prefix->s6_addr32[3]) == 1)
+		width = IPV4_BITS;
+	else if (inet_pton(AF_INET6, address, prefix) != 1)
+		return false;
+	*bits = width;
+	if (text && (!number_parse(text, bits) || *bits > width))
+		return false;
+	*bits += IPV6_BITS - width;
+	return true;
+}
+
+/* Whether @gid has one of the prefixes in @list. An error if one is malformed. */
+static int has_prefix(const struct in6_addr *gid, const char *list)
+{
+	AUTO_FREE char *copy = xstrdup(list);
+	bool found = false;
+
+	for (char *rest = copy; rest;) {
+		struct in6_addr prefix;
+		uint64_t bits;
+
+		if (!parse_prefix(strsep(&rest, ","), &prefix, &bits))
+			return fail(
+				"'%s' is not a list of addresses or networks, such as 192.0.2.1,2001:db8::/32.",
+				list);
+		found |= memcmp(gid, &prefix, bits / 8) == 0 &&
+			 (bits % 8 == 0 ||
+			  (gid->s6_addr[bits / 8] ^ prefix.s6_addr[bits / 8]) >> (8 - bits % 8) ==
+				  0);
+	}
+	return found;
+}
+
+static int prepare_prefixes(UNUSED struct filter_term *term, const char *text)
+{
+	int found = has_prefix(&in6addr_any, text);
+
+	return MIN(found, 0);
+}
+
+static int match_gid(const struct record *record, const struct filter_term *term)
+{
+	return has_prefix(&((const struct gid *)record->data)->raw, term->text);
+}
+
+static int match_address(const struct record *record, const struct filter_term *term)
+{
+	return ((const struct gid *)record->data)->is_address && match_gid(record, term);
+}
+
+static const struct field fields[] = {
+	LINK_HEAD_FROM(MEMBER(struct gid, port)),
+	{ "index", FORMAT_UINT, "slot in the table, which programs take as the GID index",
+	  MEMBER(struct gid, index) },
+	{ "gid", FORMAT_STRING, "the GID; as a filter, also PREFIX/BITS", MEMBER(struct gid, text),
+	  .prepare = prepare_prefixes, .match = match_gid },
+	{ "type", FORMAT_ENUM, "protocol", MEMBER(struct gid, type), .names = &type_names },
+	{ "netdev", FORMAT_STRING, "network interface", MEMBER(struct gid, netdev) },
+	{ "addr", FORMAT_STRING, "IP address; as a filter, also NETWORK/BITS", .get = get_address,
+	  .prepare = prepare_prefixes, .match = match_address },
+	{ "scope", FORMAT_ENUM, "whether routers forward that address", .get = get_scope,
+	  .names = &scope_names },
+	{},
+};
+
+static const struct record_type gid_records = { "gid", .fields = fields };
+
+static int show_port(struct request *request, const struct selection *link)
+{
+	return gid_list(link->device, link->port, request_emit, request);
+}
+
+static int run_show(struct request *request)
+{
+	const struct arg *link = &request->args[0];
+
+	if (link->link.portless)
+		return fail("'%s' is not a port; write DEV or DEV/PORT.", link->word);
+	return request_each_port(request, &link->link, show_port);
+}
+
+static const struct command show = {
+	.help = "show the filled slots of GID tables",
+	.run = run_show,
+	.params = (const struct param[]){ { "link", &arg_link, .help = "only this device or port" },
+					  {} },
+	.records = &gid_records,
+};
+
+static const struct keyword keywords[] = {
+	{ "show", .command = &show },
+	{},
+};
+
+const struct command cmd_gid = {
+	.help = "GIDs, with their RoCE version and IP address",
+	.keywords = keywords,
+	.noun = "gid command",
+	.implied = &show,
+	.implied_takes = takes_other_words,
+};

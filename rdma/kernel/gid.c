@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/gid.h"
+
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "kernel/nldev.h"
+#include "kernel/sysfs.h"
+
+struct table {
+	int folder;
+	bool is_infiniband, is_iwarp;
+	struct buffer gid, type, netdev;
+};
+
+static int read_slot_file(const struct table *table, const char *kind, uint32_t index,
+			  struct buffer *text)
+{
+	char path[sizeof("gid_attrs/types/4294967295")];
+
+	snprintf(path, sizeof(path), "%s/%u", kind, index);
+	return file_read(table->folder, path, text);
+}
+
+/* An empty slot is all zeroes or, with some drivers, a subnet prefix alone. */
+static bool is_empty(const struct table *table, const struct in6_addr *gid)
+{
+	if (gid->s6_addr32[2] || gid->s6_addr32[3])
+		return false;
+	return table->is_infiniband || IN6_IS_ADDR_UNSPECIFIED(gid) ||
+	       (!table->is_iwarp && IN6_IS_ADDR_LINKLOCAL(gid));
+}
+
+static struct value read_type(struct table *table, uint32_t index)
+{
+	if (table->is_infiniband || table->is_iwarp)
+		return number_value(table->is_iwarp ? GID_IWARP : GID_IB);
+	if (read_slot_file(table, "gid_attrs/types", index, &table->type))
+		return (struct value){};
+	return number_value(streq(table->type.data, "RoCE v2") ? GID_ROCE_V2 : GID_ROCE_V1);
+}
+
+/* 1 for a filled slot, 0 for one that is empty or unreadable, -ENOENT past the last. */
+static int read_slot(struct table *table, struct gid *gid)
+{
+	int err = read_slot_file(table, "gids", gid->index, &table->gid);
+
+	if (err)
+		return err == -ENOENT ? err : 0;
+	if (inet_pton(AF_INET6, table->gid.data, &gid->raw) != 1 || is_empty(table, &gid->raw))
+		return 0;
+	gid->text = table->gid.data;
+	gid->type = read_type(table, gid->index);
+	gid->is_address = !table->is_infiniband && !table->is_iwarp;
+	err = read_slot_file(table, "gid_attrs/ndevs", gid->index, &table->netdev);
+	gid->netdev = err || !table->netdev.length ? NULL : table->netdev.data;
+	return 1;
+}
+
+int gid_list(const struct device *device, uint32_t port, record_handler handler, void *context)
+{
+	AUTO_FREE char *path = sysfs_path(device, port, "");
+	struct table table = {
+		.is_infiniband = streq(sysfs_link_layer(device, port) ?: "", LINK_LAYER_INFINIBAND),
+		.is_iwarp = streq(attrs_string(device->attrs, RDMA_NLDEV_ATTR_DEV_PROTOCOL) ?: "",
+				  "iw"),
+	};
+	struct gid gid = { .port = port };
+	const struct record record = { .device = device, .data = &gid };
+	int filled, err = 0;
+
+	table.folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (table.folder < 0)
+		return hint(fail_errno(-errno, "Cannot read the GIDs in %s", path),
+			    "Mount the sysfs of this network namespace on /sys.");
+	for (; !err && (filled = read_slot(&table, &gid)) >= 0; gid.index++)
+		if (filled)
+			err = handler(&record, context);
+	close(table.folder);
+	buffer_free(&table.gid);
+	buffer_free(&table.type);
+	buffer_free(&table.netdev);
+	return err;
+}
+
+bool gid_is_link_local(const struct gid *gid)
+{
+	const uint8_t *ipv4 = &gid->raw.s6_addr[12];
+
+	if (!gid->is_address)
+		return false;
+	if (IN6_IS_ADDR_V4MAPPED(&gid->raw))
+		return ipv4[0] == 169 && ipv4[1] == 254;
+	return IN6_IS_ADDR_LINKLOCAL(&gid->raw);
+}

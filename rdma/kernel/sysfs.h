@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What only /sys/class/infiniband tells of a device. What cannot be read is absent. */
+#ifndef RDMA_KERNEL_SYSFS_H
+#define RDMA_KERNEL_SYSFS_H
+
+#include "kernel/device.h"
+#include "kernel/file.h"
+
+#define LINK_LAYER_INFINIBAND "InfiniBand"
+#define LINK_LAYER_ETHERNET "Ethernet"
+
+/* The place of @name in the folder of a port or, with port 0, of the device. Free it. */
+char *sysfs_path(const struct device *device, uint32_t port, const char *name);
+
+/* One of the two above, or NULL. */
+const char *sysfs_link_layer(const struct device *device, uint32_t port);
+/* In bits per second. */
+struct value sysfs_port_rate(const struct device *device, uint32_t port);
+
+/* To be freed; NULL if the device is not on a PCI bus. */
+char *sysfs_pci_address(const struct device *device);
+struct value sysfs_numa_node(const struct device *device);
+
+/*
+ * Visit the InfiniBand counters that a port has. The value of one that fails to read is absent;
+ * one that the port says it lacks is left out.
+ */
+void sysfs_port_counters(const struct device *device, uint32_t port,
+			 void (*visit)(const char *name, struct value value, void *context),
+			 void *context);
+
+/* The name in /dev/infiniband of the device's verbs node, to be freed; or NULL. */
+char *sysfs_verbs_node(const struct device *device);
+
+#endif

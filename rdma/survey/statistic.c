@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey/statistic.h"
+
+#include <fnmatch.h>
+#include <search.h>
+
+#include "kernel/counters.h"
+
+struct meaning {
+	const char *name;
+	enum signal signal;
+	bool in_words; /* of 4 bytes, whatever the width of the link */
+};
+
+/* Patterns, of which the first match counts. */
+static const struct meaning meanings[] = {
+	{ "port_xmit_data", SIGNAL_TX_BYTES, .in_words = true },
+	{ "port_rcv_data", SIGNAL_RX_BYTES, .in_words = true },
+	{ "@(sent|tx|rdma_tx)_bytes", .signal = SIGNAL_TX_BYTES },
+	{ "@(rcvd|rx|rdma_rx)_bytes", .signal = SIGNAL_RX_BYTES },
+	{ "@(port_xmit|sent|tx|rdma_tx)_@(packets|pkts)", .signal = SIGNAL_TX_PACKETS },
+	{ "@(port_rcv|rcvd|rx|rdma_rx)_@(packets|pkts)", .signal = SIGNAL_RX_PACKETS },
+	{ "port_xmit_wait", .signal = SIGNAL_WAIT },
+	{ "*@(cnp|ecn)*", .signal = SIGNAL_CONGESTION },
+	{ "cc_rx_ce_pkts", .signal = SIGNAL_CONGESTION },
+	/* These also count the work that is flushed when a healthy job closes its QPs. */
+	{ "*_cqe_?(flush_)error", .signal = SIGNAL_OTHER },
+	{ "*@(err|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
+	{ "@(link_downed|duplicate_request)", .signal = SIGNAL_ERRORS },
+	{ "*", .signal = SIGNAL_OTHER },
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(((const struct meaning *)a)->name, ((const struct meaning *)b)->name);
+}
+
+static const struct meaning *meaning_of(const char *name)
+{
+	static void *known;
+	struct meaning **found = tfind(&(struct meaning){ .name = name }, &known, compare_names);
+	const struct meaning *pattern = meanings;
+	struct meaning *meaning;
+
+	if (found)
+		return *found;
+	while (fnmatch(pattern->name, name, FNM_EXTMATCH | FNM_CASEFOLD) == FNM_NOMATCH)
+		pattern++;
+	meaning = xmemdup(pattern, sizeof(*pattern));
+	meaning->name = xstrdup(name);
+	must_allocate(tsearch(meaning, &known, compare_names));
+	return meaning;
+}
+
+void statistics_add(const char *name, struct value value, void *context)
+{
+	const struct meaning *meaning = meaning_of(name);
+	struct statistic added = { meaning->name, meaning->signal, value };
+	struct statistics *statistics = context;
+
+	vec_for_each(other, statistics) {
+		if (other->name == added.name)
+			return;
+		if (added.signal < SIGNAL_ERRORS && other->signal == added.signal)
+			added.signal = SIGNAL_OTHER;
+	}
+	if (meaning->in_words)
+		added.value.number *= 4;
+	vec_push(statistics, added);
+}
+
+int statistics_add_reply(const struct record *record, void *statistics)
+{
+	struct counter_values values = {};
+
+	counter_values_read(&values,
+			    attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)));
+	vec_for_each(pair, &values)
+		statistics_add(pair->label, pair->value, statistics);
+	vec_free(&values);
+	return 0;
+}

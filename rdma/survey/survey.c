@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/clock.h"
+#include "base/error.h"
+#include "survey/parts.h"
+
+const char *const part_names[] = {
+	[PART_PORTS] = "ports",	      [PART_LIMITS] = "limits", [PART_OBJECTS] = "objects",
+	[PART_COUNTERS] = "counters", [PART_SRQS] = "srqs",
+};
+
+static int (*const readers[PART_COUNT])(struct visit *visit) = {
+	[PART_PORTS] = read_ports,	 [PART_LIMITS] = read_caps, [PART_OBJECTS] = read_objects,
+	[PART_COUNTERS] = read_counters, [PART_SRQS] = read_srqs,
+};
+
+void *reading_own(struct reading *reading, void *allocation)
+{
+	vec_push(&reading->allocations, allocation);
+	return allocation;
+}
+
+const char *reading_keep(struct reading *reading, const char *text)
+{
+	return text ? reading_own(reading, xstrdup(text)) : NULL;
+}
+
+void reading_tolerate(struct reading *reading, int err)
+{
+	if (err && !reading->error)
+		reading->error = error_save();
+}
+
+static bool is_selected(const struct scope *scope, const struct device *device)
+{
+	AUTO_FREE char *names = scope->devices ? xstrdup(scope->devices) : NULL;
+
+	for (char *rest = names; rest;)
+		if (streq(strsep(&rest, ","), device->name))
+			return true;
+	return !names;
+}
+
+static const struct device *keep_device(struct reading *reading, const struct device *device)
+{
+	struct device *copy = reading_own(reading, xmemdup(device, sizeof(*device)));
+
+	copy->next = NULL;
+	copy->name = reading_keep(reading, device->name);
+	copy->attrs.data = reading_own(reading, xmemdup(device->attrs.data, device->attrs.length));
+	vec_push(&reading->devices, copy);
+	return copy;
+}
+
+static struct reading *new_reading(enum part part)
+{
+	struct reading *reading = xcalloc(1, sizeof(*reading));
+
+	reading->part = part;
+	return reading;
+}
+
+struct reading *reading_take(enum part part, const struct scope *scope)
+{
+	struct reading *reading = new_reading(part);
+	const struct device *first;
+
+	reading->started = clock_now();
+	reading_tolerate(reading, device_list(&first));
+	for_each_device(device, first) {
+		struct visit visit = { reading, scope, .device = device };
+
+		if (!is_selected(scope, device))
+			continue;
+		visit.kept = keep_device(reading, device);
+		reading_tolerate(reading, readers[part](&visit));
+	}
+	if (part == PART_LIMITS)
+		reading_tolerate(reading, read_accounts(reading));
+	reading->took = clock_now() - reading->started;
+	return reading;
+}
+
+void reading_free(struct reading *reading)
+{
+	if (!reading)
+		return;
+	vec_for_each(allocation, &reading->allocations)
+		free(*allocation);
+	vec_free(&reading->allocations);
+	vec_free(&reading->devices);
+	vec_free(&reading->ports);
+	vec_free(&reading->accounts);
+	vec_free(&reading->caps);
+	vec_free(&reading->holdings);
+	vec_free(&reading->qps);
+	idmap_clear(&reading->qps_by_number, NULL);
+	vec_free(&reading->ceilings);
+	vec_free(&reading->counters);
+	free(reading->error);
+	free(reading);
+}
+
+void survey_init(struct survey *survey)
+{
+	for_each_part(part)
+		survey->parts[part] = new_reading(part);
+}
+
+void survey_free(struct survey *survey)
+{
+	for_each_part(part)
+		reading_free(survey->parts[part]);
+}
+
+struct reading *survey_update(struct survey *survey, struct reading *reading)
+{
+	struct reading *replaced = survey->parts[reading->part];
+
+	survey->parts[reading->part] = reading;
+	return replaced;
+}
+
+int survey_read(struct survey *survey, enum part part, const struct scope *scope)
+{
+	reading_free(survey_update(survey, reading_take(part, scope)));
+	if (!survey->parts[part]->error)
+		return 0;
+	error_restore(xstrdup(survey->parts[part]->error));
+	return -EIO;
+}

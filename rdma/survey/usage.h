@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A survey's holdings, added up by owner, beside the limits that apply. */
+#ifndef RDMA_SURVEY_USAGE_H
+#define RDMA_SURVEY_USAGE_H
+
+#include "survey/survey.h"
+
+enum grouping {
+	BY_PROCESS,
+	BY_CGROUP,
+	BY_USER,
+	BY_DEVICE,
+	BY_JOB /* what is in no job goes by its cgroup */
+};
+
+/* What one owner has on one device. It points into the survey's readings. */
+struct usage {
+	struct owner owner; /* only what the grouping makes common to the row */
+	const struct device *device;
+	struct value counts[KIND_COUNT];
+	uint64_t objects, qps_in_error;
+	struct value hca_handle, hca_object; /* of the cgroup that sets the limit */
+	struct value rate_max;
+};
+
+struct usage_table {
+	VEC(struct usage *) rows; /* largest first */
+	struct idmap by_holding;
+};
+
+/* If @wanted is set, only the holdings for which it is true count. */
+struct usage_query {
+	enum grouping by;
+	bool (*wanted)(const struct holding *holding, const void *context);
+	const void *context;
+};
+
+void usage_table_fill(struct usage_table *table, const struct survey *survey,
+		      const struct usage_query *query);
+/* All zeroes is empty, and so is a table after this. */
+void usage_table_clear(struct usage_table *table);
+
+static inline const struct usage *usage_of_qp(const struct usage_table *table, const struct qp *qp)
+{
+	return idmap_get(&table->by_holding, (uintptr_t)qp->holding);
+}
+
+/* The row that has all of the counter's QPs, or NULL if no one row does. */
+const struct usage *usage_of_counter(const struct usage_table *table, const struct survey *survey,
+				     const struct qp_counter *counter);
+
+#endif
