@@ -209,6 +209,25 @@ int pace_list_bindings(const struct device *device, uint32_t index, record_handl
 				list_binding, &(struct listing){ device, handler, context });
 }
 
+static int copy_entry(const struct record *record, void *entry)
+{
+	*(struct pace_entry *)entry = *(const struct pace_entry *)record->data;
+	return 0;
+}
+
+int pace_find_entry(const struct device *device, uint32_t index, struct pace_entry *entry)
+{
+	int err;
+
+	*entry = (struct pace_entry){};
+	err = pace_list_entries(device, index, copy_entry, entry);
+	if (err || entry->index)
+		return err;
+	error_set("%s has no pacing entry with index %u; see 'rdma pace show'.", device->name,
+		  index);
+	return -ENOENT;
+}
+
 int pace_alloc(const struct device *device, const struct pace_params *params,
 	       struct pace_entry *entry)
 {

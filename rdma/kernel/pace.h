@@ -68,6 +68,9 @@ int pace_list_entries(const struct device *device, uint32_t index, record_handle
 int pace_list_bindings(const struct device *device, uint32_t index, record_handler handler,
 		       void *context);
 
+/* -ENOENT, with a message that names the index, if there is no such entry. */
+int pace_find_entry(const struct device *device, uint32_t index, struct pace_entry *entry);
+
 int pace_alloc(const struct device *device, const struct pace_params *params,
 	       struct pace_entry *entry);
 /* NULL leaves that value as it is. */

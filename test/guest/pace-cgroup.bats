@@ -81,6 +81,20 @@ assert_caps() {
 }
 
 # bats test_tags=modules
+@test "capping a job that was moved into its cgroup says what the cap misses" {
+	start_ready in-cgroup /pace/job hold qp 2
+	succeeds rdma cgroup set /pace/job dev rxe0 rate 1mbit
+	start_ready hold qp 3
+	echo "$PID" >"$CG/pace/job/cgroup.procs"
+	capture rdma cgroup set /pace/job dev rxe0 rate 2mbit
+	assert_equal "$status" 0
+	assert_contains "$stderr" 'hold 3 QPs on rxe0 made in another cgroup'
+	alloc rate 3mbit
+	capture rdma pace bind dev rxe0 index "$INDEX" cgroup /pace
+	assert_contains "$stderr" 'processes in /pace hold 3 QPs'
+}
+
+# bats test_tags=modules
 @test "a rate that cannot be enforced changes nothing" {
 	make_cgroups /pace
 	fails 'out of range' rdma cgroup set /pace dev rxe0 hca_object 5 rate 8bit

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/units.h"
 #include "cmd/cgroup/cgroup.h"
+#include "cmd/pace/pace.h"
 #include "kernel/pace_cgroup.h"
 #include "output/stdout.h"
 
@@ -132,9 +133,13 @@ static int apply_limits(const struct request *request, struct cgroup_change *cha
 	if (!err && request->args[ARG_RATE].given)
 		err = take_rate(request, caps);
 	err = err ?: apply_both(change, caps);
-	if (!err)
-		cgroup_note_holdings(change);
-	return err;
+	if (err)
+		return err;
+	cgroup_note_holdings(change);
+	if (caps->rate != CGROUP_NO_CAP)
+		vec_for_each(device, &caps->devices)
+			pace_note_uncovered(*device, caps->path, caps->rate);
+	return 0;
 }
 
 static int run_set(struct request *request)

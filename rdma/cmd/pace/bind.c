@@ -134,6 +134,7 @@ static int run_change(struct request *request)
 	const struct arg *named = &args[args[BIND_PID].given ? BIND_PID : BIND_CGROUP];
 	struct pace_target target = { PACE_PROCESS, args[BIND_PID].number };
 	uint32_t index = args[BIND_INDEX].number;
+	struct pace_entry entry;
 	int err = pace_require(device);
 
 	if (!err && args[BIND_CGROUP].given)
@@ -150,7 +151,9 @@ static int run_change(struct request *request)
 				  named->word);
 	}
 	if (err == -ENOENT && index)
-		return pace_require_entry(device, index) ?: err;
+		return pace_find_entry(device, index, &entry) ?: err;
+	if (!err && index && target.kind == PACE_CGROUP && !pace_find_entry(device, index, &entry))
+		pace_note_uncovered(device, named->text, entry.params.rate);
 	return err;
 }
 

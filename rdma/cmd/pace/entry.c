@@ -75,7 +75,7 @@ static int explain_refusal(const struct arg *args, int err)
 	uint32_t index = args[ENTRY_INDEX].number;
 
 	if (err == -ENOENT)
-		return pace_require_entry(device, index) ?: err;
+		return pace_find_entry(device, index, &(struct pace_entry){}) ?: err;
 	if (err == -EBUSY)
 		return hint(err, "'rdma pace show binding dev %s index %u' says who is bound.",
 			    device->name, index);

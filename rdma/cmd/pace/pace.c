@@ -2,28 +2,9 @@
 /* rdma pace */
 #include "cmd/pace/pace.h"
 
-#include "base/error.h"
 #include "cmd/commands.h"
 
 const struct arg_kind arg_pace_index = { "N", arg_parse_number, .min = 1, .max = UINT16_MAX };
-
-static int note_found(UNUSED const struct record *record, void *found)
-{
-	*(bool *)found = true;
-	return 0;
-}
-
-int pace_require_entry(const struct device *device, uint32_t index)
-{
-	bool found = false;
-	int err = pace_list_entries(device, index, note_found, &found);
-
-	if (err || found)
-		return err;
-	error_set("%s has no pacing entry with index %u; see 'rdma pace show'.", device->name,
-		  index);
-	return -ENOENT;
-}
 
 static const struct keyword keywords[] = {
 	{ "show", .command = &pace_show_command },

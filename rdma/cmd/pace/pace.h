@@ -18,7 +18,7 @@ extern const struct arg_kind arg_pace_index;
 	{ "index", &arg_pace_index, "the entry, from 'rdma pace alloc'", PARAM_REQUIRED }
 /* clang-format on */
 
-/* 0, or -ENOENT with a message that names the index. */
-int pace_require_entry(const struct device *device, uint32_t index);
+/* After a cgroup was capped at @rate: say so if its processes hold QPs that may go faster. */
+void pace_note_uncovered(const struct device *device, const char *path, uint64_t rate);
 
 #endif
