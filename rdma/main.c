@@ -4,12 +4,20 @@
 #include "cli/batch.h"
 #include "cli/help.h"
 #include "cli/request.h"
+#include "cli/schema.h"
+#include "complete/complete.h"
 #include "output/stdout.h"
 
 int main(int argc, char **argv)
 {
 	struct options options;
 	struct words words;
+
+	/* Not commands, so that help, abbreviations and batch files know nothing of them. */
+	if (argc > 2 && streq(argv[1], "__complete"))
+		return run_completion(argc - 1, argv + 1);
+	if (argc == 2 && streq(argv[1], "__schema"))
+		return print_schema();
 
 	if (options_parse(argc, argv, &options, &words)) {
 		print_error();

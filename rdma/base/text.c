@@ -57,3 +57,15 @@ void text_add_printable(struct buffer *out, const char *text)
 {
 	add(out, text, true);
 }
+
+bool text_is_printable(const char *text)
+{
+	wchar_t character;
+
+	for (size_t length; *text; text += length) {
+		length = decode(text, &character);
+		if (!length || is_control(character))
+			return false;
+	}
+	return true;
+}

@@ -9,5 +9,7 @@
 void text_add_utf8(struct buffer *out, const char *text);
 /* The same, and with \xNN for the bytes of control characters: safe on a terminal. */
 void text_add_printable(struct buffer *out, const char *text);
+/* Whether text_add_printable() would leave it as it is. */
+bool text_is_printable(const char *text);
 
 #endif

@@ -33,10 +33,23 @@ struct command {
 	bool help_if_bare;		   /* when no word follows */
 	bool repeats;			   /* takes --interval and --count */
 	bool no_empty_json;		   /* without .records, -j prints "[]" unless this is set */
+
+	/* What it may print instead, ended by NULL. For the JSON Schema. */
+	const struct record_type *const *other_records;
 };
 
 /* For .implied_takes: any word that is not a keyword of the group. */
 bool takes_other_words(const struct words *words, const struct keyword *keyword);
+
+/* Call @visit for each leaf at or below @command, with its words. Aliases are left out. */
+typedef void (*leaf_visitor)(const struct command *leaf, const char *path, void *context);
+void command_each_leaf(const struct command *command, const char *path, leaf_visitor visit,
+		       void *context);
+
+static inline bool takes_filters(const struct command *command)
+{
+	return command->records && !command->records->unfiltered;
+}
 
 extern const struct command cmd_root;
 

@@ -33,12 +33,7 @@ static void add_param(struct buffer *to, const struct param *param)
 			buffer_printf(to, "%s%s", choice == kind->choices ? "" : "|", *choice);
 }
 
-static bool takes_filters(const struct command *command)
-{
-	return command->records && !command->records->unfiltered;
-}
-
-static void add_synopsis(const struct command *leaf, const char *path)
+static void add_synopsis(const struct command *leaf, const char *path, UNUSED void *context)
 {
 	buffer_printf(out, "  %s", path);
 	for_each_param(param, leaf->params) {
@@ -61,30 +56,6 @@ static void add_synopsis(const struct command *leaf, const char *path)
 	if (leaf->tail)
 		buffer_printf(out, " -- %s", leaf->tail);
 	buffer_printf(out, "\n        %s\n", leaf->help);
-}
-
-static bool reaches(const struct command *command, const struct command *leaf)
-{
-	for (const struct keyword *keyword = command->keywords; keyword && keyword->word; keyword++)
-		if (reaches(keyword->command, leaf))
-			return true;
-	return command == leaf;
-}
-
-static void add_synopses(const struct command *command, const char *path)
-{
-	if (!command->keywords) {
-		add_synopsis(command, path);
-		return;
-	}
-	if (command->implied && !reaches(command, command->implied))
-		add_synopses(command->implied, path);
-	for (const struct keyword *keyword = command->keywords; keyword->word; keyword++) {
-		AUTO_FREE char *longer = xasprintf("%s %s", path, keyword->word);
-
-		if (!keyword->is_alias)
-			add_synopses(keyword->command, longer);
-	}
 }
 
 static void add_names(const struct names *names)
@@ -164,7 +135,7 @@ void help_print(const struct command *command, const char *path)
 		return;
 	}
 	buffer_add_string(out, "Usage:\n");
-	add_synopses(command, path);
+	command_each_leaf(command, path, add_synopsis, NULL);
 	if (command->keywords)
 		buffer_add_string(out,
 				  "\nAdd 'help' to any of these for its parameters and fields.\n");

@@ -36,6 +36,8 @@ static int find_command(struct request *request, struct words *words)
 		const char *word = words_peek(words);
 		const struct keyword *keyword = word ? find_keyword(group, word) : NULL;
 
+		if (!word && !request->last_group)
+			request->last_group = group;
 		if (!word && (request->wants_help || !group->implied)) {
 			request->wants_help = true;
 			break;
@@ -117,6 +119,7 @@ static int parse_filter(struct request *request, const char *key, struct words *
 
 	if (field && words->count)
 		return filter_add(&request->filter, field, words_take(words));
+	request->unfinished_filter = field;
 	error_set("Unsupported filter option: %s", key);
 	if (field)
 		return hint(-EINVAL, "It needs a value after it.");

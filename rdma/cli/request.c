@@ -7,10 +7,28 @@
 #include "kernel/snapshot.h"
 #include "output/stdout.h"
 
+struct collector {
+	const struct field *field;
+	value_handler handler;
+	void *context;
+};
+
+static int collect(const struct collector *collector, const struct record *record)
+{
+	struct value value = {};
+	int err = collector->field ? record_get(record, collector->field, &value) : 0;
+
+	if (!err && value.present)
+		collector->handler(collector->field, &value, collector->context);
+	return err;
+}
+
 int request_put(const struct request *request, const struct record *record)
 {
 	int matches = request->filter.terms.count ? filter_match(&request->filter, record) : 1;
 
+	if (unlikely(request->collector) && matches > 0)
+		return collect(request->collector, record);
 	return matches > 0 ? sink_put(request->sink, record) : matches;
 }
 
@@ -45,7 +63,7 @@ int request_next_listing(struct request *request, const struct record_type *type
 
 int request_tolerate(struct request *request, int err)
 {
-	if (!err || stdout_is_broken())
+	if (!err || stdout_is_broken() || request->collector)
 		return err;
 	print_error();
 	request->failed = true;
@@ -122,4 +140,19 @@ int run_command(const struct options *options, struct words words)
 	request_free(&request);
 	snapshot_end();
 	return request.failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int run_subcommand(struct words words, const char *label, value_handler handler, void *context)
+{
+	static const struct options plain;
+	struct collector collector = { .handler = handler, .context = context };
+	CLEANUP(request_free) struct request request;
+	int err = request_parse(&request, &plain, words);
+
+	if (err)
+		return err;
+	if (label && request.command->records)
+		collector.field = field_find(request.command->records, label);
+	request.collector = &collector;
+	return run(&request);
 }

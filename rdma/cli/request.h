@@ -19,12 +19,24 @@ struct request {
 	record_handler intercept;
 	void *intercept_context;
 
+	/* Where the words ran out, for completion. */
+	const struct command *last_group;
+	const struct field *unfinished_filter;
+
 	struct sink *sink;
-	bool failed; /* an error has been printed already */
+	const struct collector *collector; /* of a subcommand, in place of the sink */
+	bool failed;			   /* an error has been printed already */
 };
 
 /* Parse and run one command, and print its errors. Then end the snapshot. Gives 0 or 1. */
 int run_command(const struct options *options, struct words words);
+
+/*
+ * Run a command for another one, within its snapshot. It prints no records, and its first error
+ * comes back. Unless @label is NULL, @handler gets that field of each record that has it.
+ */
+typedef void (*value_handler)(const struct field *field, const struct value *value, void *context);
+int run_subcommand(struct words words, const char *label, value_handler handler, void *context);
 
 /* Changes nothing and prints nothing. Free the request whether or not this fails. */
 int request_parse(struct request *request, const struct options *options, struct words words);

@@ -10,6 +10,11 @@ struct words {
 	size_t count;
 };
 
+/* WORDS("dev", "show", name) */
+#define WORDS(...)                                                       \
+	((struct words){ (char *const *)(const char *[]){ __VA_ARGS__ }, \
+			 ARRAY_SIZE(((const char *[]){ __VA_ARGS__ })) })
+
 static inline const char *words_peek(const struct words *words)
 {
 	return words->count ? *words->next : NULL;

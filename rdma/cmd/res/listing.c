@@ -27,6 +27,8 @@ static const struct field raw_port_fields[] = { LINK_HEAD, RAW_FIELD, {} };
 static const struct record_type raw_device_records = { "raw", .fields = raw_device_fields };
 static const struct record_type raw_port_records = { "raw", .fields = raw_port_fields };
 
+const struct record_type *const raw_records[] = { &raw_port_records, NULL };
+
 static bool wants_raw(const struct request *request)
 {
 	const struct restrack_kind *kind = request->command->data;

@@ -8,7 +8,8 @@
 #define KIND(word, what, kind, selectors, type)					\
 	{ word, .command = &(const struct command){				\
 		.help = "list " what, .run = run_listing, .data = &(kind),	\
-		.params = (selectors), .records = &(type) } }
+		.params = (selectors), .records = &(type),			\
+		.other_records = raw_records } }
 /* clang-format on */
 
 static const struct keyword kinds[] = {

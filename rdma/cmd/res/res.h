@@ -20,6 +20,9 @@ extern const struct names qp_state_names;
 extern const struct record_type qp_records, cm_id_records, cq_records, mr_records, pd_records,
 	ctx_records, srq_records, frmr_pool_records;
 
+/* What -r prints. */
+extern const struct record_type *const raw_records[];
+
 /* What the rows of a counter here and in rdma statistic share. */
 extern const struct record_type counter_records;
 int get_counter_lqpns(const struct record *record, const struct field *field, struct value *value);

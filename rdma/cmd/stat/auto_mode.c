@@ -142,5 +142,6 @@ const struct command cmd_statistic_qp_set = {
 	.help = "bind new QPs to counters automatically",
 	.run = run_set,
 	.params = set_params,
+	.other_records = (const struct record_type *const[]){ &mode_records, NULL },
 	.help_if_bare = true,
 };

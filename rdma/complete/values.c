@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The values that may follow a keyword: fixed choices, and what the system has now. */
+#include <dirent.h>
+#include <net/if.h>
+
+#include "cmd/fields.h"
+#include "complete/offer.h"
+#include "kernel/cgroup_path.h"
+#include "record/format.h"
+
+/* Where to find the values of a keyword. The command being typed is never run: it may do harm. */
+static const struct source {
+	const char *keyword;
+	const char *listing[4]; /* its last word selects a device */
+	const char *label;	/* of the field, where that is not the keyword */
+	const char *under;	/* only for commands that start so */
+} sources[] = {
+#define RESOURCES(kind) .listing = { "resource", "show", kind, "dev" }
+	{ "lqpn", RESOURCES("qp") },
+	{ "cm-idn", RESOURCES("cm_id") },
+	{ "cqn", RESOURCES("cq") },
+	{ "mrn", RESOURCES("mr") },
+	{ "pdn", RESOURCES("pd") },
+	{ "srqn", RESOURCES("srq") },
+	{ "ctxn", RESOURCES("ctx") },
+	{ "pid", RESOURCES("ctx"), .label = "process" },
+	{ "process", RESOURCES("ctx") },
+	{ "comm", RESOURCES("ctx") },
+	{ "user", RESOURCES("ctx") },
+	{ "job", RESOURCES("ctx") },
+	{ "cntn", .listing = { "statistic", "qp", "show", "link" } },
+	{ "optional-counters", .listing = { "statistic", "mode", "supported", "link" },
+	  .label = "supported optional-counters" },
+	{ "index", .listing = { "pace", "show", "dev" }, .under = "rdma pace" },
+	{ "index", .listing = { "gid", "show", "link" }, .under = "rdma gid" },
+};
+
+static void offer_value(const struct field *field, const struct value *value, void *completion)
+{
+	CLEANUP(buffer_free) struct buffer number = {};
+
+	if (field->format == FORMAT_WORDS) {
+		for (size_t i = 0; i < value->count; i++)
+			offer(completion, value->words[i], NULL);
+	} else if (field->format == FORMAT_STRING) {
+		offer(completion, value->text, NULL);
+	} else {
+		format_add_decimal(&number, value->number);
+		offer(completion, buffer_string(&number), NULL);
+	}
+}
+
+static const struct device *chosen_device(const struct request *request)
+{
+	for (size_t i = 0; i < PARAM_LIMIT; i++)
+		if (request->args[i].link.device)
+			return request->args[i].link.device;
+	return NULL;
+}
+
+static void offer_from(struct completion *completion, const struct source *source)
+{
+	const struct device *device = chosen_device(completion->request);
+	const char *words[ARRAY_SIZE(source->listing) + 1];
+	size_t count = 0;
+
+	for (; count < ARRAY_SIZE(source->listing) && source->listing[count]; count++)
+		words[count] = source->listing[count];
+	if (device)
+		words[count++] = device->name;
+	else
+		count--;
+	run_subcommand((struct words){ (char *const *)words, count },
+		       source->label ?: source->keyword, offer_value, completion);
+}
+
+static void offer_interfaces(const struct completion *completion)
+{
+	struct if_nameindex *interfaces = if_nameindex();
+
+	if (!interfaces)
+		return;
+	for (const struct if_nameindex *each = interfaces; each->if_name; each++)
+		offer(completion, each->if_name, NULL);
+	if_freenameindex(interfaces);
+}
+
+static void offer_by_keyword(struct completion *completion, const char *keyword)
+{
+	const char *path = buffer_string(&completion->request->path);
+
+	skip_list_items(completion);
+	if (streq(keyword, "netdev"))
+		offer_interfaces(completion);
+	for (const struct source *each = sources; each < sources + ARRAY_SIZE(sources); each++)
+		if (streq(each->keyword, keyword) && starts_with(path, each->under ?: ""))
+			offer_from(completion, each);
+}
+
+static void offer_links(const struct completion *completion, bool devices, bool ports)
+{
+	const struct device *first;
+
+	if (device_list(&first))
+		return;
+	for_each_device(device, first) {
+		if (devices)
+			offer(completion, device->name, NULL);
+		for (uint32_t port = 1; ports && port <= device->port_count; port++) {
+			AUTO_FREE char *link = xasprintf("%s/%u", device->name, port);
+
+			offer(completion, link, NULL);
+		}
+	}
+}
+
+/* Offer the cgroups just below @parent. Gives the one that fits, to be freed, if only one does. */
+static char *offer_children(const struct completion *completion, const char *parent)
+{
+	AUTO_FREE char *path = NULL, *folder = NULL;
+	const struct cgroup_mount *mount;
+	const struct dirent *entry;
+	unsigned int fitting = 0;
+	char *only = NULL;
+	DIR *directory;
+
+	if (cgroup_mount_find(&mount) || cgroup_path_parse(*parent ? parent : "/", &path))
+		return NULL;
+	folder = xasprintf("%s%s", mount->point, path);
+	directory = opendir(folder);
+	if (!directory)
+		return NULL;
+	while ((entry = readdir(directory))) {
+		AUTO_FREE char *child = xasprintf("%s/%s", parent, entry->d_name);
+
+		if (entry->d_type != DT_DIR || streq(entry->d_name, ".") ||
+		    streq(entry->d_name, "..") || !starts_with(child, completion->typed))
+			continue;
+		offer(completion, child, NULL);
+		free(only);
+		only = fitting++ ? NULL : xstrdup(child);
+	}
+	closedir(directory);
+	return only;
+}
+
+/* A level at a time. A lone match comes with its children, so the shell leaves the word open. */
+static void offer_cgroups(const struct completion *completion)
+{
+	AUTO_FREE char *parent = xstrdup(completion->typed);
+	AUTO_FREE char *only = NULL;
+
+	*(strrchr(parent, '/') ?: parent) = '\0';
+	only = offer_children(completion, parent);
+	if (only)
+		free(offer_children(completion, only));
+}
+
+/* The metavar says what a value is: "DEV[/PORT]", "DEV|all". */
+void offer_param_values(struct completion *completion, const struct param *param)
+{
+	const struct arg_kind *kind = param->kind;
+	const char *metavar = kind->metavar ?: "";
+
+	for (const char *const *choice = kind->choices; choice && *choice; choice++)
+		offer(completion, *choice, NULL);
+	if (starts_with(metavar, "DEV"))
+		offer_links(completion, kind != &arg_port, strstr(metavar, "/PORT"));
+	else if (streq(metavar, "PATH"))
+		offer_cgroups(completion);
+	else if (streq(metavar, "FILE"))
+		completion->wants_file = true;
+	else if (param->word && !kind->choices)
+		offer_by_keyword(completion, param->word);
+}
+
+void offer_filter_values(struct completion *completion, const struct field *field)
+{
+	if (field->prepare == prepare_cgroup) {
+		offer_cgroups(completion);
+	} else if (field->get == get_ifname) {
+		offer_links(completion, true, false);
+	} else if (field->format == FORMAT_BOOL) {
+		offer(completion, "on", NULL);
+		offer(completion, "off", NULL);
+	} else if (field->names) {
+		skip_list_items(completion);
+		for (size_t i = 0; i < field->names->count; i++)
+			if (field->names->names[i])
+				offer(completion, field->names->names[i], NULL);
+	} else {
+		offer_by_keyword(completion, field->label);
+	}
+}
