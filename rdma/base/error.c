@@ -66,6 +66,15 @@ const char *error_text(void)
 	return buffer_string(&message);
 }
 
+void error_locate(const char *file, unsigned long line)
+{
+	AUTO_FREE char *rest = error_save();
+
+	message.length = 0;
+	text_add_printable(&message, file);
+	buffer_printf(&message, ":%lu: %s", line, rest);
+}
+
 char *error_save(void)
 {
 	return xstrdup(error_text());

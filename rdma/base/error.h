@@ -39,6 +39,9 @@ void error_add(const char *format, ...) PRINTF_LIKE(1);
 /* A netlink refusal in iproute2's words. @extack may be NULL. Returns @err. */
 int fail_kernel(int err, const char *extack);
 
+/* Put "FILE:LINE: " before the present message. */
+void error_locate(const char *file, unsigned long line);
+
 /* The present message: lines of printable text, each with its newline. */
 const char *error_text(void);
 

@@ -2,6 +2,7 @@
 #include "cli/script.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #define BLANKS " \t\r"
 #define BYTE_ORDER_MARK "\ufeff"
@@ -52,7 +53,37 @@ static int read_line(struct script *script)
 	return 0;
 }
 
-/* Comments go first: in iproute2's files a # starts one even between quotes. */
+static bool is_quote(char c)
+{
+	return c == '"' || c == '\'';
+}
+
+/* The quote that closes the one at @text, or the end of the text. */
+static char *closing_quote(const struct script *script, char *text)
+{
+	char quote = *text++;
+
+	for (; *text && *text != quote; text++)
+		if (script->has_escapes && quote == '"' && *text == '\\' && text[1])
+			text++;
+	return text;
+}
+
+/* In iproute2's batch files a # starts one anywhere, even between quotes. */
+static char *find_comment(const struct script *script, char *text)
+{
+	if (!script->has_escapes)
+		return strchrnul(text, '#');
+	if (starts_with(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	while (*(text += strspn(text, BLANKS)) && *text != '#') {
+		if (is_quote(*text))
+			text = closing_quote(script, text);
+		text += strcspn(text, BLANKS);
+	}
+	return text;
+}
+
 static int read_command(struct script *script)
 {
 	struct buffer *line = &script->line;
@@ -64,7 +95,8 @@ static int read_command(struct script *script)
 
 		if (err)
 			return err;
-		line->length = strchrnul(buffer_string(line) + start, '#') - line->data;
+		buffer_string(line);
+		line->length = find_comment(script, line->data + start) - line->data;
 		while (line->length > start && strchr(BLANKS, line->data[line->length - 1]))
 			line->length--;
 		if (line->length == start || line->data[line->length - 1] != '\\')
@@ -75,25 +107,66 @@ static int read_command(struct script *script)
 	}
 }
 
+/* Not \xNN: systemd puts that in the names of cgroups, and it would change them in silence. */
+static int unescape(char *word)
+{
+	char *to = word;
+
+	for (const char *from = word; *from; from++) {
+		if (*from != '\\') {
+			*to++ = *from;
+		} else if (from[1] == '\\' || from[1] == '"') {
+			*to++ = *++from;
+		} else if (strspn(from + 1, "01234567") >= 3 && from[1] <= '3' &&
+			   !starts_with(from, "\\000")) {
+			*to++ = (char)strtoul((char[]){ from[1], from[2], from[3], '\0' }, NULL, 8);
+			from += 3;
+		} else {
+			return fail(
+				"Between double quotes, write \\\\ for a backslash, \\\" for a quote and \\001 to \\377 for a byte.");
+		}
+	}
+	*to = '\0';
+	return 0;
+}
+
+/* Find where the word at @text ends. */
+static int delimit(const struct script *script, char *text, char **end)
+{
+	bool is_partly_quoted;
+
+	if (is_quote(*text)) {
+		*end = closing_quote(script, text);
+		if (!**end)
+			return fail("Unterminated quoted string: add the closing %c.", *text);
+		is_partly_quoted = strcspn(*end + 1, BLANKS);
+	} else {
+		*end = text + strcspn(text, BLANKS);
+		if (memmem(text, *end - text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
+			return fail("The line has a no-break space; type a plain one.");
+		is_partly_quoted =
+			memchr(text, '"', *end - text) || memchr(text, '\'', *end - text);
+	}
+	if (script->has_escapes && is_partly_quoted)
+		return fail("A quote stands inside a word; put the whole word between quotes.");
+	return 0;
+}
+
 static int split(struct script *script, char *text)
 {
 	while (*(text += strspn(text, BLANKS))) {
-		char *end;
+		bool is_escaped = script->has_escapes && *text == '"';
+		char *word = text + is_quote(*text), *end;
+		int err = delimit(script, text, &end);
 
-		if (*text == '"' || *text == '\'') {
-			end = strchr(text + 1, *text);
-			if (!end)
-				return fail("Unterminated quoted string: add the closing %c.",
-					    *text);
-			text++;
-		} else {
-			end = text + strcspn(text, BLANKS);
-			if (memmem(text, end - text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)))
-				return fail("The line has a no-break space; type a plain one.");
-		}
-		vec_push(&script->words, text);
+		if (err)
+			return err;
 		text = end + (*end != '\0');
 		*end = '\0';
+		err = is_escaped ? unescape(word) : 0;
+		if (err)
+			return err;
+		vec_push(&script->words, word);
 	}
 	return 0;
 }
@@ -110,4 +183,24 @@ int script_next(struct script *script, struct words *words)
 	err = err ?: split(script, text);
 	*words = (struct words){ script->words.items, script->words.count };
 	return err;
+}
+
+void script_add_word(struct buffer *out, const char *word)
+{
+	bool is_text = text_is_printable(word);
+
+	if (*word && is_text && !strpbrk(word, " \"'\\#") && !strstr(word, NO_BREAK_SPACE)) {
+		buffer_add_string(out, word);
+		return;
+	}
+	buffer_add_char(out, '"');
+	for (const unsigned char *c = (const unsigned char *)word; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			buffer_printf(out, "\\%c", *c);
+		else if (!is_text && (*c < ' ' || *c > '~'))
+			buffer_printf(out, "\\%03o", *c);
+		else
+			buffer_add_char(out, (char)*c);
+	}
+	buffer_add_char(out, '"');
 }

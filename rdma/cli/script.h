@@ -16,6 +16,7 @@ struct script {
 	FILE *file;
 	unsigned long line_number; /* of the last line read */
 	bool ended; /* by the end of the file, or by an error that leaves nothing to go on with */
+	bool has_escapes; /* set for the syntax of rdma-config(8), in place of that of a batch */
 	struct buffer line;
 	VEC(char *) words;
 };
@@ -25,5 +26,8 @@ int script_open(struct script *script, const char *name);
 /* The words of the next command, valid until the next call. None for a blank line. */
 int script_next(struct script *script, struct words *words);
 void script_close(struct script *script);
+
+/* Append @word so that a script with escapes reads it back, whatever bytes it has. */
+void script_add_word(struct buffer *out, const char *word);
 
 #endif

@@ -15,5 +15,6 @@ extern const struct command cmd_cgroup;
 extern const struct command cmd_pace;
 extern const struct command cmd_usage;
 extern const struct command cmd_gid;
+extern const struct command cmd_config;
 
 #endif

@@ -14,6 +14,7 @@ static const struct keyword objects[] = {
 	{ "pace", .command = &cmd_pace },
 	{ "usage", .command = &cmd_usage },
 	{ "gid", .command = &cmd_gid },
+	{ "config", .command = &cmd_config },
 	{},
 };
 

@@ -12,7 +12,7 @@
 
 /* Within a snapshot a device has one address, so callers may compare pointers. */
 static struct device *devices;
-static bool devices_are_fresh;
+static bool devices_are_fresh, pretending;
 static struct device *confirmed; /* fetched singly, while the list above is stale */
 
 static void free_first(struct device **list)
@@ -127,13 +127,19 @@ static const struct device *confirm_from_last_snapshot(const char *name)
 	return named(confirmed, name);
 }
 
+void device_pretend(bool on)
+{
+	pretending = on;
+}
+
 int device_find(const char *name, const struct device **device)
 {
+	static const struct device stand_in = { .name = "DEV", .port_count = PORT_COUNT_MAX };
 	struct suggestions suggestions = { .typed = name };
 	const struct device *first;
 	int err;
 
-	*device = confirm_from_last_snapshot(name);
+	*device = pretending ? &stand_in : confirm_from_last_snapshot(name);
 	if (*device)
 		return 0;
 	err = device_list(&first);

@@ -32,6 +32,8 @@ struct selection {
 int device_list(const struct device **first);
 /* -ENODEV if there is none of exactly this name. */
 int device_find(const char *name, const struct device **device);
+/* While this is on, device_find() asks nothing and finds a stand-in: for checking words alone. */
+void device_pretend(bool on);
 /* RDMA_DRIVER_UNKNOWN if the device has no verbs node to ask. */
 enum rdma_driver_id device_driver(const struct device *device);
 

@@ -5,10 +5,11 @@
 #include "cmd/stat/stat.h"
 #include "kernel/counters.h"
 
+const char *const auto_mode_criteria[] = { "", "type", "pid", "type,pid" };
+
 static int get_mode(const struct record *record, UNUSED const struct field *field,
 		    struct value *value)
 {
-	static const char *const criteria[] = { NULL, "type", "pid", "type,pid" };
 	uint64_t mask = attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, 0) &
 			(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID);
 	static struct buffer text;
@@ -19,7 +20,7 @@ static int get_mode(const struct record *record, UNUSED const struct field *fiel
 	    attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_STAT_MODE, 0) != RDMA_COUNTER_MODE_AUTO)
 		return 0;
 	text.length = 0;
-	buffer_printf(&text, "qp auto %s on", criteria[mask]);
+	buffer_printf(&text, "qp auto %s on", auto_mode_criteria[mask]);
 	if (record_number(record, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, &optional))
 		buffer_printf(&text, " optional-counters %s", optional ? "on" : "off");
 	*value = text_value(buffer_string(&text));

@@ -15,6 +15,9 @@ int get_counters(const struct record *record, const struct field *field, struct 
 	  .get = get_counters, .flags = FIELD_ONE_A_LINE }
 /* clang-format on */
 
+/* By the mask of an auto mode. */
+extern const char *const auto_mode_criteria[];
+
 /* "DEV[/PORT]", and "link [DEV[/PORT]]". */
 extern const struct param bare_link_params[], optional_link_params[];
 

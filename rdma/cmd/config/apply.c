@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma config apply: kind by kind, find the devices, read what is there, and run what differs. */
+#include <dirent.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <net/if.h>
+
+#include "base/error.h"
+#include "cmd/config/config.h"
+#include "cmd/config/present.h"
+#include "kernel/cgroupfs_tree.h"
+#include "kernel/snapshot.h"
+#include "output/stdout.h"
+
+enum {
+	ARG_FILE,
+	ARG_DRY_RUN,
+	ARG_MISSING_OK
+};
+
+struct run {
+	struct request *request;
+	bool is_dry;
+	VEC(char *) files;
+	struct settings wanted, renames;
+	struct inventory inventory;
+	const struct setting *last_missing;
+};
+
+static void report(const struct run *run, const struct setting *setting, int err)
+{
+	if (!err)
+		return;
+	error_locate(setting->file, setting->line);
+	request_tolerate(run->request, err);
+}
+
+static void report_missing(struct run *run, const struct setting *setting, const char *what,
+			   const char *name)
+{
+	const struct setting *last = run->last_missing;
+
+	run->last_missing = setting;
+	if (last && last->file == setting->file && last->line == setting->line)
+		return;
+	print_notice("%s:%lu: There is no %s %s yet; skipped.", setting->file, setting->line, what,
+		     name);
+	run->request->failed |= !run->request->args[ARG_MISSING_OK].given;
+}
+
+/* A name that the files change still means that device once it has changed. */
+static int find_device(const struct run *run, const char *word, struct known_device **known)
+{
+	int err = inventory_find(&run->inventory, word, known);
+
+	vec_for_each(rename, &run->renames)
+		if (!err && !*known && device_word_name(word) && streq(rename->device, word))
+			*known = inventory_named(&run->inventory, rename->value);
+	return err;
+}
+
+static void add_steps_on(const struct run *run, struct settings *steps, struct setting step,
+			 const struct known_device *known)
+{
+	step.device = known->name;
+	if (step.port > known->port_count)
+		report(run, &step, fail("%s has no port %u.", known->name, step.port));
+	else if (step.port || step.kind != SETTING_AUTO_MODE)
+		settings_add(steps, step);
+	else
+		for (step.port = 1; step.port <= known->port_count; step.port++)
+			settings_add(steps, step);
+}
+
+/* A step is a setting for one device, by its present name, and for one port. */
+static void add_steps(struct run *run, struct settings *steps, const struct setting *setting)
+{
+	struct setting step = *setting;
+	struct known_device *known;
+	int err = find_device(run, setting->device, &known);
+
+	if (err) {
+		report(run, setting, err);
+	} else if (setting->kind == SETTING_SYSTEM) {
+		settings_add(steps, step);
+	} else if (setting->kind == SETTING_LINK) {
+		step.device = known ? known->name : device_word_name(setting->device);
+		if (if_nametoindex(setting->value))
+			settings_add(steps, step);
+		else
+			report_missing(run, setting, "network interface", setting->value);
+	} else if (*setting->cgroup && !cgroup_has_file(setting->cgroup, "")) {
+		report_missing(run, setting, "cgroup", setting->cgroup);
+	} else if (*setting->cgroup && streq(setting->device, "all")) {
+		vec_for_each(each, &run->inventory)
+			add_steps_on(run, steps, step, each);
+		if (!run->inventory.count)
+			report_missing(run, setting, "RDMA", "device");
+	} else if (known) {
+		add_steps_on(run, steps, step, known);
+	} else {
+		report_missing(run, setting, "device", setting->device);
+	}
+}
+
+static bool has_step_on(const struct settings *steps, const struct known_device *known)
+{
+	vec_for_each(step, steps)
+		if (streq(step->device, known->name))
+			return true;
+	return false;
+}
+
+/* A value that cannot be read counts as the default, so the command runs and says what is wrong. */
+static void read_present(const struct run *run, const struct settings *steps,
+			 struct settings *present)
+{
+	enum setting_kind kind = steps->items[0].kind;
+
+	if (kind == SETTING_SYSTEM)
+		report(run, steps->items, present_system(present));
+	vec_for_each(known, &run->inventory)
+		if (has_step_on(steps, known))
+			report(run, steps->items,
+			       present_on_device(present, kind, &run->inventory, known));
+	vec_for_each(step, steps)
+		if (kind == SETTING_LIMIT &&
+		    (step == steps->items || !streq(step[-1].cgroup, step->cgroup)))
+			report(run, step, present_limits(present, &run->inventory, step->cgroup));
+	settings_settle(present);
+}
+
+/* Keep the inventory true, or in a dry run as it would be. */
+static void note_change(struct run *run, const struct setting *step)
+{
+	struct known_device *known = inventory_named(&run->inventory, step->device);
+
+	if (step->kind == SETTING_NAME) {
+		free(known->name);
+		known->name = xstrdup(step->value);
+	} else if (run->is_dry && (step->kind == SETTING_LINK || step->kind == SETTING_SUBDEVICE)) {
+		bool is_link = step->kind == SETTING_LINK;
+		struct known_device planned = { xstrdup(is_link ? step->device : step->key),
+						.port_count = is_link ? 1 : known->port_count,
+						.planned = true };
+
+		vec_push(&run->inventory, planned);
+	}
+}
+
+static void run_next_command(struct run *run, const struct setting **next,
+			     const struct setting *end)
+{
+	const struct setting *step = *next;
+	CLEANUP(command_line_free) struct command_line line = settings_take_command(next, end);
+	int err = 0;
+
+	if (run->is_dry || run->request->options->output.detail)
+		command_line_print(&line);
+	if (!run->is_dry)
+		err = run_subcommand((struct words){ line.items, line.count }, NULL, NULL, NULL);
+	if (step->kind <= SETTING_SUBDEVICE)
+		snapshot_end();
+	if (!err)
+		note_change(run, step);
+	report(run, step, err);
+}
+
+/* Devices are found in another order at each boot, so two may hold each other's names. */
+static void vacate_names(struct run *run, struct settings *changes)
+{
+	vec_for_each(holder, changes) {
+		bool is_wanted = false;
+
+		vec_for_each(other, changes)
+			is_wanted |= streq(other->value, holder->device);
+		if (is_wanted) {
+			const struct known_device *known =
+				inventory_named(&run->inventory, holder->device);
+			AUTO_FREE char *spare = xasprintf("renaming%td", holder - changes->items);
+			struct setting aside = *holder;
+			const struct setting *next = &aside;
+
+			aside.value = spare;
+			run_next_command(run, &next, next + 1);
+			free((void *)holder->device);
+			holder->device = xstrdup(known->name);
+		}
+	}
+}
+
+static int apply_kind(struct run *run, enum setting_kind kind)
+{
+	CLEANUP(settings_free) struct settings steps = {}, present = {}, changes = {};
+
+	vec_for_each(setting, &run->wanted)
+		if (setting->kind == kind)
+			add_steps(run, &steps, setting);
+	if (!steps.count)
+		return 0;
+	settings_settle(&steps);
+	read_present(run, &steps, &present);
+	vec_for_each(step, &steps)
+		if (!streq(step->value, settings_value(&present, step)))
+			settings_add(&changes, *step);
+	if (!changes.count)
+		return 0;
+
+	if (kind == SETTING_NAME)
+		vacate_names(run, &changes);
+	for (const struct setting *next = changes.items, *end = next + changes.count; next < end;)
+		run_next_command(run, &next, end);
+	if (!run->is_dry && (kind == SETTING_LINK || kind == SETTING_SUBDEVICE))
+		return inventory_load(&run->inventory);
+	return 0;
+}
+
+static int is_config_file(const struct dirent *entry)
+{
+	return fnmatch("*.conf", entry->d_name, FNM_PERIOD) == 0;
+}
+
+/* What is wrong with a @path that is no folder shows when it is opened. */
+static void list_files(struct run *run, const char *path)
+{
+	struct dirent **entries;
+	int count = streq(path, "-") ? -1 : scandir(path, &entries, is_config_file, alphasort);
+
+	if (count < 0) {
+		vec_push(&run->files, xstrdup(path));
+		return;
+	}
+	for (int i = 0; i < count; i++) {
+		vec_push(&run->files, xasprintf("%s/%s", path, entries[i]->d_name));
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static void free_run(struct run *run)
+{
+	vec_for_each(file, &run->files)
+		free(*file);
+	vec_free(&run->files);
+	settings_free(&run->wanted);
+	settings_free(&run->renames);
+	inventory_free(&run->inventory);
+}
+
+static int run_apply(struct request *request)
+{
+	CLEANUP(free_run) struct run run = { request, .is_dry = request->args[ARG_DRY_RUN].given };
+	int err = config_check_options(request);
+
+	if (err)
+		return err;
+	list_files(&run, request->args[ARG_FILE].word);
+	/* A slip in one file must not cost a booting host the limits in the others. */
+	vec_for_each(file, &run.files)
+		request_tolerate(request, config_read_file(&run.wanted, *file));
+	if (!run.wanted.count)
+		return 0;
+	vec_for_each(setting, &run.wanted)
+		if (setting->kind == SETTING_NAME)
+			settings_add(&run.renames, *setting);
+	settings_settle(&run.renames);
+
+	err = inventory_load(&run.inventory);
+	for_each_setting_kind(kind)
+		err = err ?: apply_kind(&run, kind);
+	return err;
+}
+
+static const struct arg_kind arg_file = { "FILE", arg_parse_name, .max = PATH_MAX };
+
+static const struct param params[] = {
+	[ARG_FILE] = { NULL, &arg_file, "a file, a folder of *.conf files, or - for standard input",
+		       PARAM_REQUIRED },
+	[ARG_DRY_RUN] = { "dry-run", .help = "print the commands, and run none" },
+	[ARG_MISSING_OK] = { "missing-ok",
+			     .help = "exit with 0 though a device or cgroup is not there yet" },
+	{},
+};
+
+const struct command config_apply = {
+	.help = "make the changes that a file asks for; -d prints them",
+	.run = run_apply,
+	.params = params,
+	.no_empty_json = true,
+};

@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma config */
+#include "cmd/config/config.h"
+
+#include "base/error.h"
+#include "cmd/commands.h"
+
+int config_check_options(const struct request *request)
+{
+	const struct output_options *output = &request->options->output;
+
+	if (output->format == OUTPUT_TEXT && !output->sort)
+		return 0;
+	return fail("config prints commands; leave out -j, --table, --columns and --sort.");
+}
+
+static const struct keyword keywords[] = {
+	{ "save", .command = &config_save },
+	{ "apply", .command = &config_apply },
+	{},
+};
+
+const struct command cmd_config = {
+	.help = "save settings, and bring them back after a boot",
+	.keywords = keywords,
+	.noun = "config command",
+};

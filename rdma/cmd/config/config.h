@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of rdma config share. */
+#ifndef RDMA_CMD_CONFIG_CONFIG_H
+#define RDMA_CMD_CONFIG_CONFIG_H
+
+#include "cli/request.h"
+#include "cmd/config/setting.h"
+
+extern const struct command config_save, config_apply;
+
+/*
+ * Add the settings of the file @name, which must outlive them, or none if any line is wrong.
+ * Their devices are words for inventory_find(), or "all". Asks nothing of the kernel.
+ */
+int config_read_file(struct settings *settings, const char *name);
+
+/* Both commands print commands, not records. */
+int config_check_options(const struct request *request);
+
+#endif
