@@ -148,6 +148,8 @@ static const struct param bind_params[] = {
 const struct command cmd_statistic_qp_bind = {
 	.help = "bind QPs to a counter",
 	.run = run_bind,
+	.other_records =
+		(const struct record_type *const[]){ &counter_records, &outcome_records, NULL },
 	.params = bind_params,
 	.help_if_bare = true,
 };

@@ -94,6 +94,7 @@ static const struct param create_params[] = {
 const struct command cmd_statistic_qp_create = {
 	.help = "make an empty counter set, which outlives its QPs",
 	.run = run_create,
+	.other_records = (const struct record_type *const[]){ &counter_records, NULL },
 	.params = create_params,
 	.help_if_bare = true,
 };

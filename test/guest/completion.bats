@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Completion of what the system has now.
+# bats file_tags=modules
+
+load ../lib/helpers
+load ../lib/cgroups
+
+teardown() {
+	remove_cgroups
+	reset_devices
+}
+
+# offers "CANDIDATE..." WORD... TYPED
+offers() {
+	succeeds rdma __complete "${@:2}"
+	assert_equal "$(cut -f1 <<<"$output" | uniq | paste -sd ' ')" "$1"
+}
+
+@test "devices, ports, interfaces and counter names" {
+	load_adapter
+	offers "rxe0 hca0" dev set ""
+	offers "hca0 hca0/1 hca0/2" res show qp link h
+	offers "hca0/1 hca0/2" stat set link h
+	offers "rxe0" res show r
+	offers "d0" link add x type rxe netdev d
+	offers "cc_rx_ce_pkts,cc_tx_cnp_pkts" stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_t
+}
+
+@test "cgroups, a level at a time, and never one with a control character" {
+	mkdir -p "$CG"/{jobs/a,"x y",$'x\e[2J',$'x\ty'}
+	offers "/jobs /jobs/a" cgroup set /j
+	offers "/jobs/a" res show qp cgroup /jobs/
+	offers "/jobs /jobs/a" cgroup /j
+	offers "/x y" cgroup set /x
+}
+
+@test "numbers of objects and indexes, without running the command that is typed" {
+	start_ready hold qp 2
+	offers "$(held qp) 1" res show qp lqpn ""
+	offers "$PID" pace bind dev rxe0 pid ""
+	offers "" pace alloc dev rxe0 rate 1mbit burst ""
+	offers "" pace free dev rxe0 index ""
+	succeeds rdma -j pace alloc dev rxe0 rate 1mbit
+	offers "$(jq '.[0].index' <<<"$output")" pace free dev rxe0 index ""
+	succeeds rdma -j stat qp create link rxe0/1
+	offers "$(jq '.[0].cntn' <<<"$output")" stat qp destroy link rxe0/1 cntn ""
+}
