@@ -12,7 +12,7 @@ _rdma_split() {
 		if [[ $c == "$quote" ]]; then
 			quote=
 		elif [[ $c == \\ && $quote != \' ]]; then
-			word+=${text:++i:1}
+			word+=${text:(++i):1}
 		elif [[ ! $quote && $c == [\"\'] ]]; then
 			quote=$c
 		elif [[ ! $quote && $c == [[:space:]] ]]; then

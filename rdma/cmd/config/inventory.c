@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "kernel/nldev.h"
+#include "kernel/sysfs.h"
 #include "record/format.h"
 
 #define GUID_PREFIX "guid:"
@@ -17,14 +18,13 @@
 #define GUID_PATTERN HEX4 ":" HEX4 ":" HEX4 ":" HEX4
 #define PCI_PATTERN HEX4 "?([[:xdigit:]]):" HEX2 ":" HEX2 ".[0-7]"
 
-static void find_on_bus(struct known_device *known)
+static void find_on_bus(struct known_device *known, const struct device *device)
 {
-	AUTO_FREE char *link = xasprintf("/sys/class/infiniband/%s/device", known->name);
-	AUTO_FREE char *physical = xasprintf("%s/physfn", link);
-	AUTO_FREE char *parent = realpath(link, NULL);
+	AUTO_FREE char *physical = sysfs_path(device, 0, "device/physfn");
+	AUTO_FREE char *address = sysfs_pci_address(device);
 
-	if (parent && fnmatch(PCI_PATTERN, basename(parent), FNM_EXTMATCH) == 0)
-		known->pci = xasprintf(PCI_PREFIX "%s", basename(parent));
+	if (address)
+		known->pci = xasprintf(PCI_PREFIX "%s", address);
 	known->is_virtual_function = access(physical, F_OK) == 0;
 }
 
@@ -44,7 +44,7 @@ static struct known_device describe(const struct device *device)
 		known.link_type = driver == RDMA_DRIVER_RXE ? "rxe" : "siw";
 	if (known.link_type || known.is_subdevice)
 		return known;
-	find_on_bus(&known);
+	find_on_bus(&known, device);
 	if (guid) {
 		buffer_add_string(&word, GUID_PREFIX);
 		format_add_number(&word, FORMAT_GUID, NULL, guid);
