@@ -46,8 +46,8 @@ only_v1() {
 	succeeds only_v1 rdma cgroup set /job dev rxe0 qp 3
 	start_ready rdma cgroup exec /job/task -- exhaust kind qp
 	assert_equal "$(held made)" "3 EAGAIN"
-	succeeds only_v1 rdma cgroup --columns cgroup,qp,qp-refused
-	assert_equal "$output" "cgroup /job qp 3/3 qp-refused 1 
-cgroup /job/task qp 3/3 qp-refused 1 "
+	succeeds only_v1 rdma -j cgroup
+	assert_json 'map([.cgroup, .qp, ."qp-max", ."qp-refused"]) ==
+		[["/job", 3, 3, 1], ["/job/task", 3, 3, 1]]'
 	fails "root cgroup takes no limits" only_v1 rdma cgroup set / dev rxe0 qp 1
 }

@@ -171,10 +171,12 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	mkdir "$CG/job"
 	succeeds rdma cgroup set /job dev all qp 5
 	succeeds rdma cgroup unset /job dev rxe0
-	succeeds rdma cgroup --columns ifname,qp
-	assert_equal "$output" "dev hca0 qp 0/5 "
-	succeeds rdma cgroup /job dev rxe0 --columns ifname,qp
-	assert_equal "$output" "dev rxe0 qp 0 "
+	succeeds rdma cgroup
+	assert_lines 1
+	assert_matches "$output" '^cgroup /job dev hca0 .* qp 0/5 '
+	succeeds rdma cgroup /job dev rxe0
+	assert_lines 1
+	assert_matches "$output" '^cgroup /job dev rxe0 .* qp 0 '
 	debian-rdma dev set hca0 name 'rxe0 qp=0'
 	fails "whose name has white space" rdma cgroup set /job dev all qp 6
 }
@@ -237,10 +239,8 @@ in_container() {
 	fails "From outside this container" \
 		in_container /box rdma cgroup exec /job dev rxe0 qp 1 -- true
 	succeeds rdma cgroup set /box dev rxe0 qp 3
-	succeeds in_container /box \
-		rdma cgroup exec /job dev rxe0 qp 8 -- rdma -d cgroup --columns cgroup,qp,qp-max-from
-	assert_equal "$output" "cgroup / qp 0/3 qp-max-from / 
-cgroup /job qp 0/3 qp-max-from / "
+	succeeds in_container /box rdma cgroup exec /job dev rxe0 qp 8 -- rdma -dj cgroup
+	assert_json 'map([.cgroup, ."qp-max", ."qp-max-from"]) == [["/", 3, "/"], ["/job", 3, "/"]]'
 	assert_cgroup /box/job rdma.resource.max qp 8
 	fails "outside the mount" in_container /box/job rdma cgroup pid 1
 }
