@@ -11,7 +11,7 @@ has_run() {
 	[ "$(grep -c '^done' "$LOG")" = "$1" ]
 }
 
-# send_times bound|unbound: for each case, the best of three runs in microseconds.
+# send_times bound|unbound: for each case, the best of five runs in microseconds.
 send_times() {
 	local case operation size messages sender receiver run
 	for case in "${CASES[@]}"; do
@@ -19,10 +19,10 @@ send_times() {
 		start_ready traffic -H -x -o "$operation" -s "$size" -n "$(sized "$messages" 20)"
 		read -r _ _ _ _ sender _ receiver <"$LOG"
 		[ "$1" = unbound ] || rdma statistic qp bind link rxe0/1 lqpn "$sender,$receiver"
-		for run in 1 2 3; do
+		for run in 1 2 3 4 5; do
 			kill -USR1 "$PID"
 			# Polling during the run would be counted in it.
-			sleep 2
+			sleep 0.5
 			wait_until has_run "$run"
 		done
 		awk '/^done/ { print $NF }' "$LOG" | sort -n | sed -n 1p
