@@ -15,6 +15,9 @@ extern const struct command cmd_cgroup;
 extern const struct command cmd_pace;
 extern const struct command cmd_usage;
 extern const struct command cmd_gid;
+extern const struct command cmd_top;
+extern const struct command cmd_metrics;
+extern const struct command cmd_doctor;
 extern const struct command cmd_config;
 
 #endif

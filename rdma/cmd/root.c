@@ -14,6 +14,9 @@ static const struct keyword objects[] = {
 	{ "pace", .command = &cmd_pace },
 	{ "usage", .command = &cmd_usage },
 	{ "gid", .command = &cmd_gid },
+	{ "top", .command = &cmd_top },
+	{ "metrics", .command = &cmd_metrics },
+	{ "doctor", .command = &cmd_doctor },
 	{ "config", .command = &cmd_config },
 	{},
 };

@@ -142,6 +142,11 @@ static int take_caps(struct attrs reply, void *caps)
 	return 0;
 }
 
+int ext_kernel_caps(uint64_t *caps)
+{
+	return ext_call(ext_request(RDMA_EXT_CMD_CAPS_GET, NULL), take_caps, caps);
+}
+
 int ext_require(const struct device *device, enum rdma_ext_cap capability, const char *feature)
 {
 	uint64_t kernel_caps = 0;
@@ -150,7 +155,7 @@ int ext_require(const struct device *device, enum rdma_ext_cap capability, const
 	if (device->ext_caps & capability)
 		return 0;
 	if (device->ext_caps)
-		err = ext_call(ext_request(RDMA_EXT_CMD_CAPS_GET, NULL), take_caps, &kernel_caps);
+		err = ext_kernel_caps(&kernel_caps);
 	if (err)
 		return err;
 	if (kernel_caps & capability)

@@ -13,6 +13,8 @@
 
 struct nl_msg;
 
+/* What the kernel knows of, whether or not any device has it. */
+int ext_kernel_caps(uint64_t *caps);
 /* 0 if @device has @capability; else -EOPNOTSUPP, and whether kernel or driver lacks @feature. */
 int ext_require(const struct device *device, enum rdma_ext_cap capability, const char *feature);
 

@@ -190,18 +190,13 @@ int read_srqs(struct visit *visit)
 	return 0;
 }
 
-static uint64_t qp_key(const struct device *device, uint32_t lqpn)
-{
-	return (uint64_t)device->index << 32 | lqpn;
-}
-
 const struct qp *survey_qp(const struct survey *survey, const struct device *device, uint32_t lqpn)
 {
 	struct reading *objects = survey->parts[PART_OBJECTS];
 
 	if (!objects->qps_by_number.count)
 		vec_for_each(qp, &objects->qps)
-			idmap_put(&objects->qps_by_number, qp_key(qp->holding->device, qp->lqpn),
-				  qp);
-	return idmap_get(&objects->qps_by_number, qp_key(device, lqpn));
+			idmap_put(&objects->qps_by_number,
+				  device_key(qp->holding->device, qp->lqpn), qp);
+	return idmap_get(&objects->qps_by_number, device_key(device, lqpn));
 }

@@ -132,6 +132,12 @@ struct reading *survey_update(struct survey *survey, struct reading *reading);
 /* Read a part now. The error is the reading's. */
 int survey_read(struct survey *survey, enum part part, const struct scope *scope);
 
+/* For an idmap: a number on a device, whichever reading the device is from. */
+static inline uint64_t device_key(const struct device *device, uint32_t number)
+{
+	return (uint64_t)device->index << 32 | number;
+}
+
 /* These give NULL if there is none. */
 
 /* The account that the cgroup @path is charged to: its own, or its nearest ancestor's. */

@@ -51,7 +51,7 @@ assert_adds_up() {
 @test "objects of other threads, living or not, go to their process" {
 	start_ready in-cgroup /threads hold thread alive qp 2 mr 1
 	local alive=$PID
-	start_ready in-cgroup /threads hold thread gone qp 3 mr 1
+	start_ready in-cgroup /threads hold thread worker qp 3 mr 1
 	succeeds rdma -j usage cgroup /threads
 	assert_json "map([.pid, .qp, .mr, .cq]) == [[$PID, 3, 1, 1], [$alive, 2, 1, 1]]"
 	succeeds rdma -j -d resource show qp cgroup /threads comm hold

@@ -23,6 +23,7 @@ static const char usage[] =
 	"  processes N    deal the objects among N child processes\n"
 	"  name TEXT      the process name\n"
 	"  thread alive|gone  make them in a second thread, which stays or ends\n"
+	"  thread worker  as gone, but the first thread opens the device\n"
 	"  type rc|uc|ud  of the QPs\n"
 	"  state reset|init|rts|err|mixed\n"
 	"                 init; rts connects each QP to itself; mixed is reset, init, ...\n"
@@ -46,11 +47,14 @@ enum state {
 enum thread {
 	NO_THREAD,
 	THREAD_ALIVE,
-	THREAD_GONE
+	THREAD_GONE,
+	THREAD_WORKER
 };
 
 static const char *const state_names[] = { "reset", "init", "rts", "err", "mixed" };
-static const char *const thread_names[] = { [THREAD_ALIVE] = "alive", [THREAD_GONE] = "gone" };
+static const char *const thread_names[] = {
+	[THREAD_ALIVE] = "alive", [THREAD_GONE] = "gone", [THREAD_WORKER] = "worker"
+};
 static const char *const type_names[] = {
 	[IBV_QPT_RC] = "rc", [IBV_QPT_UC] = "uc", [IBV_QPT_UD] = "ud"
 };
@@ -219,10 +223,12 @@ static void create(void)
 		create_objects();
 		return;
 	}
+	if (thread == THREAD_WORKER)
+		context = must(ibv_open_device(find_device(device_name)), "open device");
 	pthread_barrier_init(&created, NULL, 2);
 	must_succeed(pthread_create(&id, NULL, creating_thread, NULL), "start thread");
 	pthread_barrier_wait(&created);
-	if (thread == THREAD_GONE)
+	if (thread != THREAD_ALIVE)
 		pthread_join(id, NULL);
 }
 

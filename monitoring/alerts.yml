@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Prometheus alert rules for "rdma metrics". See docs/monitoring.md.
+groups:
+  - name: rdma
+    rules:
+      # A job that is starting grows and then stops. A leak never falls back to where it was.
+      - alert: RdmaObjectLeak
+        expr: |
+          min_over_time(rdmatool_objects{cgroup!="[other]"}[30m])
+            > max_over_time(rdmatool_objects[30m] offset 1h)
+          and rdmatool_objects > 100
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.cgroup }} keeps gaining {{ $labels.kind }} objects on {{ $labels.instance }} {{ $labels.device }}"
+          description: Find the process with "rdma usage cgroup PATH".
+
+      - alert: RdmaCgroupNearLimit
+        expr: |
+          rdmatool_cgroup_charged_objects / (rdmatool_cgroup_limit_objects > 0) >= 0.9
+          or rdmatool_cgroup_charged_bytes / (rdmatool_cgroup_limit_bytes > 0) >= 0.9
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.cgroup }} is at {{ $value | humanizePercentage }} of its {{ $labels.kind }} limit on {{ $labels.instance }} {{ $labels.device }}"
+          description: Raise it with "rdma cgroup set", or find the holder with "rdma usage cgroup PATH".
+
+      - alert: RdmaDeviceNearLimit
+        expr: sum without (cgroup, workload) (rdmatool_objects) / rdmatool_device_max_objects >= 0.9
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }} has used {{ $value | humanizePercentage }} of its {{ $labels.kind }} objects"
+          description: Find the holder with "rdma usage".
+
+      # A spare port, which was never active, is no fault.
+      - alert: RdmaPortDown
+        expr: rdmatool_port_state != 4 and max_over_time(rdmatool_port_state[7d]) >= 4
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is no longer active"
+          description: Run "rdma doctor" on the host.
+
+      - alert: RdmaErrorsRising
+        expr: rate(rdmatool_port_errors_total[5m]) > 0.1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.name }} keeps rising on {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}"
+          description: Watch it with "rdma top"; check the cable and the switch.
+
+      - alert: RdmaFiguresMissing
+        expr: rdmatool_reading_success == 0 or rdmatool_reading_age_seconds > 3600
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The {{ $labels.part }} of {{ $labels.instance }} are incomplete or over an hour old"
+          description: The log of "rdma metrics listen" says why.

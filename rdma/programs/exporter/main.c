@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma-exporter ADDRESS PORT LIMIT [DEVICES]: the server behind "rdma metrics listen". */
+#include <event2/buffer.h>
+#include <event2/event.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "cmd/metrics/metrics.h"
+#include "output/stdout.h"
+#include "programs/exporter/connections.h"
+#include "survey/watch.h"
+
+/* How long a scrape waits for fresh figures: half of Prometheus's default timeout. */
+#define PATIENCE_SECONDS 5
+#define IDLE_SECONDS 120
+#define HEADERS_MAX 16384
+
+struct server {
+	struct watch watch;
+	struct survey survey;
+	uint64_t limit;
+	VEC(struct evhttp_request *) waiting;
+	struct event *patience;
+};
+
+static void reply(struct evhttp_request *request, const char *type, const char *text, size_t length)
+{
+	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
+	if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
+		evbuffer_add(evhttp_request_get_output_buffer(request), text, length);
+	evhttp_send_reply(request, HTTP_OK, "OK", NULL);
+}
+
+static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, void *context)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	struct server *server = context;
+
+	evtimer_del(server->patience);
+	if (!server->waiting.count)
+		return;
+	metrics_write(&text, &server->survey, server->limit);
+	vec_for_each(request, &server->waiting)
+		reply(*request, "text/plain; version=0.0.4; charset=utf-8", text.data, text.length);
+	server->waiting.count = 0;
+}
+
+static void take_reading(evutil_socket_t fd, short events, void *context)
+{
+	struct server *server = context;
+	struct reading *reading = watch_receive(&server->watch), *replaced;
+
+	if (!reading) {
+		answer_waiting(fd, events, server);
+		return;
+	}
+	replaced = survey_update(&server->survey, reading);
+	if (reading->error && !streq(reading->error, replaced->error ?: ""))
+		fprintf(stderr, "Cannot read all %s. %s", part_names[reading->part],
+			reading->error);
+	reading_free(replaced);
+}
+
+static void take_scrape(struct evhttp_request *request, void *context)
+{
+	struct server *server = context;
+
+	if (!server->waiting.count)
+		evtimer_add(server->patience, &(struct timeval){ .tv_sec = PATIENCE_SECONDS });
+	vec_push(&server->waiting, request);
+	watch_ask(&server->watch);
+}
+
+static void point_to_metrics(struct evhttp_request *request, UNUSED void *context)
+{
+	static const char text[] = "The metrics are at /metrics.\n";
+
+	reply(request, "text/plain", text, strlen(text));
+}
+
+/* There is nothing to save, and the other thread may be deep in a dump. */
+static void stop(UNUSED int signal_number)
+{
+	_exit(EXIT_SUCCESS);
+}
+
+static int serve(struct server *server, const char *address, const char *port, const char *devices)
+{
+	struct event_base *base = must_allocate(event_base_new());
+	struct evhttp *http = must_allocate(evhttp_new(base));
+	const struct scope scope = metrics_scope(devices);
+	int err = connections_listen(base, http, address, port) ?:
+			  watch_start(&server->watch, &scope, NSEC_PER_SEC * PATIENCE_SECONDS);
+
+	if (err)
+		return err;
+	survey_init(&server->survey);
+	server->patience = must_allocate(evtimer_new(base, answer_waiting, server));
+	event_add(must_allocate(event_new(base, server->watch.fd, EV_READ | EV_PERSIST,
+					  take_reading, server)),
+		  NULL);
+
+	evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+	evhttp_set_max_headers_size(http, HEADERS_MAX);
+	evhttp_set_max_body_size(http, 0);
+	evhttp_set_timeout(http, IDLE_SECONDS);
+	evhttp_set_cb(http, "/metrics", take_scrape, server);
+	evhttp_set_cb(http, "/", point_to_metrics, NULL);
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGINT, stop);
+	signal(SIGTERM, stop);
+	fprintf(stderr, "Serving /metrics on %s port %s.\n", address, port);
+	event_base_dispatch(base);
+	perror("The event loop failed");
+	_exit(EXIT_FAILURE);
+}
+
+int main(int argc, char **argv)
+{
+	static struct server server;
+
+	if (argc < 4 || argc > 5 || !number_parse(argv[3], &server.limit))
+		error_set("This is a part of rdma; run 'rdma metrics listen PORT'.");
+	else
+		serve(&server, argv[1], argv[2], argv[4]);
+	print_error();
+	return EXIT_FAILURE;
+}

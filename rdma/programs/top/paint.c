@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "programs/top/paint.h"
+
+#include <locale.h>
+#include <wchar.h>
+
+#include "base/error.h"
+#include "output/human.h"
+
+#define ESCAPE_DELAY_MS 50
+
+int paint_start(void)
+{
+	setlocale(LC_CTYPE, "");
+	if (!newterm(NULL, stdout, stdin) || !tigetstr("cup")) {
+		endwin();
+		return fail(
+			"Cannot draw on a terminal of type '%s'; set TERM to one such as xterm.",
+			getenv("TERM") ?: "");
+	}
+	cbreak();
+	noecho();
+	curs_set(0);
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	if (human_wants_colour() && start_color() == OK && use_default_colors() == OK) {
+		init_pair(TONE_GOOD, COLOR_GREEN, -1);
+		init_pair(TONE_WARNING, COLOR_YELLOW, -1);
+		init_pair(TONE_BAD, COLOR_RED, -1);
+	}
+	return 0;
+}
+
+attr_t paint_tone(enum tone tone)
+{
+	return COLORS ? COLOR_PAIR(tone) : A_NORMAL;
+}
+
+/* Take a character off *@text. One that this locale cannot show becomes a question mark. */
+static wchar_t take_character(const char **text)
+{
+	wchar_t character;
+	size_t length = mbrtowc(&character, *text, strnlen(*text, MB_CUR_MAX), &(mbstate_t){});
+	bool is_valid = length <= MB_CUR_MAX;
+
+	*text += is_valid ? length : 1;
+	return is_valid && wcwidth(character) >= 0 ? character : L'?';
+}
+
+int paint_width(const char *text)
+{
+	int width = 0;
+
+	while (*text)
+		width += wcwidth(take_character(&text));
+	return width;
+}
+
+/* Up to the edge, where curses would go on in the next line. */
+static void add_text(int y, int x, attr_t look, const char *text)
+{
+	attrset(look);
+	if (move(y, x) == ERR)
+		return;
+	while (*text) {
+		wchar_t character = take_character(&text);
+
+		x += wcwidth(character);
+		if (x > COLS)
+			break;
+		addnwstr(&character, 1);
+	}
+}
+
+void paint_text(int y, int x, int width, attr_t look, const char *text)
+{
+	int excess = paint_width(text) - width;
+
+	if (excess > 0) {
+		add_text(y, x++, look, "<");
+		while (excess >= 0 && *text)
+			excess -= wcwidth(take_character(&text));
+	}
+	add_text(y, x, look, text);
+}
+
+void paint_line(int y, attr_t look, const char *text)
+{
+	attrset(look);
+	mvhline(y, 0, ' ' | look, COLS);
+	add_text(y, 0, look, text);
+}

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The columns of the three lists, and their rows. */
+#include "programs/top/view.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cmd/fields.h"
+#include "cmd/link.h"
+#include "cmd/res/res.h"
+
+struct port_row {
+	char link[DEVICE_NAME_MAX + sizeof("/4294967295")];
+	struct port port;
+	struct flow flow;
+	char history[HISTORY_LENGTH * (sizeof("█") - 1) + 1];
+};
+
+struct owner_row {
+	struct usage usage;
+	const char *device;
+	struct value qps_in_error;
+	struct flow flow;
+};
+
+struct qp_row {
+	const struct qp *qp;
+	const struct qp_counter *counter;
+	const struct flow *flow; /* if the counter has no other QP */
+};
+
+/* clang-format off */
+#define NAME(label, format, type, member, ...) { label, format, MEMBER(type, member), __VA_ARGS__ }
+#define FIGURE(label, format, type, member, ...) \
+	NAME(label, format, type, member, .flags = FIELD_NO_FILTER, __VA_ARGS__)
+/* clang-format on */
+
+static const struct field port_fields[] = {
+	NAME("LINK", FORMAT_STRING, struct port_row, link),
+	NAME("STATE", FORMAT_ENUM, struct port_row, port.state, .names = &port_state_names),
+	FIGURE("SPEED", FORMAT_RATE, struct port_row, port.rate, .detail = 3),
+	FIGURE("TX", FORMAT_RATE, struct port_row, flow.of[SIGNAL_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct port_row, flow.of[SIGNAL_RX_BYTES]),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_TX_PACKETS], .detail = 1),
+	FIGURE("RXPKT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_RX_PACKETS], .detail = 2),
+	FIGURE("ERR/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_ERRORS]),
+	FIGURE("CONG/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_CONGESTION]),
+	FIGURE("WAIT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_WAIT], .detail = 1),
+	FIGURE("HISTORY", FORMAT_STRING, struct port_row, history, .detail = 1),
+	{},
+};
+
+static const struct field owner_fields[] = {
+	NAME("PID", FORMAT_UINT, struct owner_row, usage.owner.pid),
+	NAME("COMM", FORMAT_STRING, struct owner_row, usage.owner.comm),
+	NAME("USER", FORMAT_STRING, struct owner_row, usage.owner.user, .detail = 2),
+	NAME("JOB", FORMAT_STRING, struct owner_row, usage.owner.job, .detail = 1),
+	NAME("CGROUP", FORMAT_STRING, struct owner_row, usage.owner.cgroup, .detail = 3),
+	NAME("DEV", FORMAT_STRING, struct owner_row, device, .detail = 1),
+	FIGURE("CTX", FORMAT_UINT, struct owner_row, usage.counts[KIND_CTX], .detail = 5),
+	FIGURE("PD", FORMAT_UINT, struct owner_row, usage.counts[KIND_PD], .detail = 5),
+	FIGURE("CQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_CQ], .detail = 4),
+	FIGURE("SRQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_SRQ], .detail = 5),
+	FIGURE("QP", FORMAT_UINT, struct owner_row, usage.counts[KIND_QP]),
+	FIGURE("QPERR", FORMAT_UINT, struct owner_row, qps_in_error, .detail = 1),
+	FIGURE("MR", FORMAT_UINT, struct owner_row, usage.counts[KIND_MR], .detail = 2),
+	FIGURE("MEMORY", FORMAT_BYTES, struct owner_row, usage.counts[KIND_MR_MEM]),
+	FIGURE("HANDLES", FORMAT_UINT, struct owner_row, usage.hca_handle, .detail = 2),
+	FIGURE("OBJECTS", FORMAT_UINT, struct owner_row, usage.hca_object, .detail = 1),
+	FIGURE("TX", FORMAT_RATE, struct owner_row, flow.of[SIGNAL_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct owner_row, flow.of[SIGNAL_RX_BYTES], .detail = 2),
+	FIGURE("ERR/s", FORMAT_UINT, struct owner_row, flow.of[SIGNAL_ERRORS], .detail = 3),
+	FIGURE("CONG/s", FORMAT_UINT, struct owner_row, flow.of[SIGNAL_CONGESTION], .detail = 3),
+	FIGURE("CAP", FORMAT_RATE, struct owner_row, usage.rate_max),
+	{},
+};
+
+/* There may be 100,000 of these rows, so they point to their values. */
+static int get_from(const void *data, const struct field *field, struct value *value)
+{
+	static struct record record;
+
+	record.data = data;
+	return data ? record_get_any(&record, field, value) : 0;
+}
+
+static int get_of_qp(const struct record *record, const struct field *field, struct value *value)
+{
+	get_from(((const struct qp_row *)record->data)->qp, field, value);
+	/* A QP has no port, peer or cap of number 0. */
+	if (field->detail)
+		value->present = value->number != 0;
+	return 0;
+}
+
+static int get_of_owner(const struct record *record, const struct field *field, struct value *value)
+{
+	return get_from(&((const struct qp_row *)record->data)->qp->holding->owner, field, value);
+}
+
+static int get_of_counter(const struct record *record, const struct field *field,
+			  struct value *value)
+{
+	return get_from(((const struct qp_row *)record->data)->counter, field, value);
+}
+
+static int get_of_flow(const struct record *record, const struct field *field, struct value *value)
+{
+	return get_from(((const struct qp_row *)record->data)->flow, field, value);
+}
+
+static const struct field qp_fields[] = {
+	NAME("LQPN", FORMAT_UINT, struct qp, lqpn, .get = get_of_qp),
+	NAME("PORT", FORMAT_UINT, struct qp, port, .get = get_of_qp, .detail = 2),
+	NAME("RQPN", FORMAT_UINT, struct qp, rqpn, .get = get_of_qp, .detail = 1),
+	NAME("TYPE", FORMAT_ENUM, struct qp, type, .get = get_of_qp, .names = &qp_type_names),
+	NAME("STATE", FORMAT_ENUM, struct qp, state, .get = get_of_qp, .names = &qp_state_names),
+	NAME("PID", FORMAT_UINT, struct owner, pid, .get = get_of_owner, .detail = 1),
+	NAME("COMM", FORMAT_STRING, struct owner, comm, .get = get_of_owner, .detail = 2),
+	NAME("CNTN", FORMAT_UINT, struct qp_counter, number, .get = get_of_counter, .detail = 1),
+	FIGURE("TX", FORMAT_RATE, struct flow, of[SIGNAL_TX_BYTES], .get = get_of_flow),
+	FIGURE("RX", FORMAT_RATE, struct flow, of[SIGNAL_RX_BYTES], .get = get_of_flow),
+	FIGURE("ERR/s", FORMAT_UINT, struct flow, of[SIGNAL_ERRORS], .get = get_of_flow),
+	FIGURE("CAP", FORMAT_RATE, struct qp, pace_rate, .get = get_of_qp, .detail = 1),
+	{},
+};
+
+void view_init(struct view *view, enum grouping by)
+{
+	*view = (struct view){
+		.ports.fields = port_fields,
+		.owners.fields = owner_fields,
+		.qps.fields = qp_fields,
+		.by = by,
+	};
+}
+
+/* Scaled to its own peak. Only nothing at all gets the lowest bar. */
+static void draw_history(char *to, const struct value *history)
+{
+	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const ascii[] = { "_", ".", ":", "-", "=", "+", "*", "#" };
+	const char *const *bars = MB_CUR_MAX > 1 ? blocks : ascii;
+	uint64_t peak = 0;
+
+	for (size_t i = 0; i < HISTORY_LENGTH; i++)
+		peak = MAX(peak, history[i].number);
+	for (size_t i = 0; i < HISTORY_LENGTH; i++) {
+		double part = (double)history[i].number / (double)(peak ?: 1);
+
+		if (history[i].present)
+			to = stpcpy(to, bars[history[i].number ? 1 + (int)(part * 6 + 0.5) : 0]);
+	}
+}
+
+static void fill_ports(struct view *view, const struct model *model)
+{
+	const struct reading *reading = model->survey.parts[PART_PORTS];
+	struct port_row *row = xcalloc(reading->ports.count, sizeof(*row));
+
+	free(view->port_rows);
+	view->port_rows = row;
+	view->ports.rows.count = 0;
+	for (size_t i = 0; i < reading->ports.count; i++, row++) {
+		row->port = reading->ports.items[i];
+		row->flow = model->ports[i].flow;
+		snprintf(row->link, sizeof(row->link), "%s/%u", row->port.device->name,
+			 row->port.number);
+		draw_history(row->history, model->ports[i].history);
+		vec_push(&view->ports.rows, row);
+	}
+	list_arrange(&view->ports, "");
+}
+
+static char *describe(const struct usage *usage)
+{
+	const struct owner *owner = &usage->owner;
+	const char *device = usage->device->name;
+
+	if (owner->pid.present)
+		return xasprintf("pid %" PRIu64 " on %s", owner->pid.number, device);
+	if (owner->comm.present)
+		return xasprintf("[%s] on %s", owner->comm.text, device);
+	if (owner->user)
+		return xasprintf("user %s on %s", owner->user, device);
+	if (owner->cgroup || owner->job)
+		return xasprintf("%s on %s", owner->cgroup ?: owner->job, device);
+	return xstrdup(device);
+}
+
+/* A job's cgroup changes as its steps come and go. */
+static char *identify(const struct view *view, const struct usage *usage)
+{
+	if (view->by == BY_JOB && usage->owner.job)
+		return xasprintf("%s on %s", usage->owner.job, usage->device->name);
+	return describe(usage);
+}
+
+static bool is_owner(const struct view *view, const struct usage *usage, const char *words)
+{
+	AUTO_FREE char *own = words ? identify(view, usage) : NULL;
+
+	return own && streq(own, words);
+}
+
+char *view_selected_owner(const struct view *view)
+{
+	const struct owner_row *row = list_selected(&view->owners);
+
+	return row ? identify(view, &row->usage) : NULL;
+}
+
+static void fill_owners(struct view *view, const struct model *model)
+{
+	const struct reading *counters = model->survey.parts[PART_COUNTERS];
+	struct owner_row *row = xcalloc(view->table.rows.count, sizeof(*row));
+	struct idmap by_usage = {};
+
+	free(view->owner_rows);
+	view->owner_rows = row;
+	view->owners.rows.count = 0;
+	vec_for_each(usage, &view->table.rows) {
+		*row = (struct owner_row){ **usage, .device = (*usage)->device->name };
+		if (row->usage.qps_in_error)
+			row->qps_in_error = number_value(row->usage.qps_in_error);
+		idmap_put(&by_usage, (uintptr_t)*usage, row);
+		vec_push(&view->owners.rows, row++);
+	}
+	vec_for_each(counter, &counters->counters) {
+		row = idmap_get(&by_usage,
+				(uintptr_t)usage_of_counter(&view->table, &model->survey, counter));
+		if (row)
+			flow_add(&row->flow, &model->counters[counter - counters->counters.items]);
+	}
+	idmap_clear(&by_usage, NULL);
+
+	list_arrange(&view->owners, buffer_string(&view->filter));
+	for (size_t i = 0; i < view->owners.rows.count; i++)
+		if (is_owner(view, &((const struct owner_row *)view->owners.rows.items[i])->usage,
+			     view->followed))
+			view->owners.cursor = i;
+}
+
+/* @rows has one for each QP of the survey, in its order. */
+static void attach_counter(struct qp_row *rows, const struct model *model, size_t index)
+{
+	const struct qp_counter *counter =
+		&model->survey.parts[PART_COUNTERS]->counters.items[index];
+	const struct qp *first = model->survey.parts[PART_OBJECTS]->qps.items;
+	const struct flow *flow =
+		ranges_size(&counter->lqpns) == 1 ? &model->counters[index] : NULL;
+
+	vec_for_each(range, &counter->lqpns) {
+		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
+			const struct qp *qp = survey_qp(&model->survey, counter->device, lqpn);
+
+			if (qp)
+				rows[qp - first] = (struct qp_row){ qp, counter, flow };
+		}
+	}
+}
+
+static void fill_qps(struct view *view, const struct model *model)
+{
+	const struct reading *objects = model->survey.parts[PART_OBJECTS];
+	struct qp_row *row = xcalloc(objects->qps.count, sizeof(*row));
+	const struct usage *opened = NULL;
+
+	free(view->qp_rows);
+	view->qp_rows = row;
+	view->qps.rows.count = 0;
+	vec_for_each(usage, &view->table.rows)
+		if (is_owner(view, *usage, view->opened))
+			opened = *usage;
+	for (size_t i = 0; i < model->survey.parts[PART_COUNTERS]->counters.count; i++)
+		attach_counter(row, model, i);
+	for (size_t i = 0; i < objects->qps.count; i++) {
+		row[i].qp = &objects->qps.items[i];
+		if (usage_of_qp(&view->table, row[i].qp) == opened)
+			vec_push(&view->qps.rows, &row[i]);
+	}
+	list_arrange(&view->qps, buffer_string(&view->filter));
+}
+
+void view_refresh(struct view *view, const struct model *model)
+{
+	if (view->ports_are_stale)
+		fill_ports(view, model);
+	if (view->lower_is_stale) {
+		usage_table_fill(&view->table, &model->survey,
+				 &(struct usage_query){ .by = view->by });
+		(view->opened ? fill_qps : fill_owners)(view, model);
+	}
+	view->ports_are_stale = view->lower_is_stale = false;
+}

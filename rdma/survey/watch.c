@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey/watch.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "kernel/snapshot.h"
+#include "survey/budget.h"
+
+struct watcher {
+	int fd;
+	struct scope scope;
+	uint64_t port_interval, ports_due;
+	struct budget budgets[PART_COUNT];
+};
+
+/* The threads share nothing else: a reading changes owner as its address goes through. */
+static void pass(int fd, const struct reading *reading)
+{
+	if (TEMP_FAILURE_RETRY(write(fd, &reading, sizeof(void *))) != sizeof(void *))
+		abort();
+}
+
+static struct reading *take(int fd)
+{
+	struct reading *reading;
+
+	if (TEMP_FAILURE_RETRY(read(fd, &reading, sizeof(void *))) != sizeof(void *))
+		abort();
+	return reading;
+}
+
+static void read_if_allowed(struct watcher *watcher, enum part part)
+{
+	struct reading *reading;
+
+	if (!budget_allows(&watcher->budgets[part], clock_now()))
+		return;
+	reading = reading_take(part, &watcher->scope);
+	budget_spend(&watcher->budgets[part], reading->started, reading->took);
+	if (part == PART_PORTS)
+		watcher->ports_due = reading->started + watcher->port_interval;
+	pass(watcher->fd, reading);
+}
+
+static void keep_ports_fresh(void *context)
+{
+	struct watcher *watcher = context;
+
+	if (clock_now() >= watcher->ports_due)
+		read_if_allowed(watcher, PART_PORTS);
+}
+
+static void *run_rounds(void *context)
+{
+	struct watcher *watcher = context;
+
+	for (;;) {
+		take(watcher->fd);
+		for_each_part(part)
+			read_if_allowed(watcher, part);
+		snapshot_end();
+		pass(watcher->fd, NULL);
+	}
+	return NULL;
+}
+
+int watch_start(struct watch *watch, const struct scope *scope, uint64_t port_interval)
+{
+	static struct watcher watcher;
+	sigset_t all, before;
+	pthread_t thread;
+	int ends[2], err;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return fail_errno(-errno, "Cannot make a socket pair");
+	*watch = (struct watch){ .fd = ends[0] };
+	watcher = (struct watcher){ ends[1], *scope, .port_interval = port_interval };
+	watcher.scope.meanwhile = keep_ports_fresh;
+	watcher.scope.context = &watcher;
+
+	/* Signals are for the first thread. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(&thread, NULL, run_rounds, &watcher);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err ? fail_errno(-err, "Cannot start a thread") : 0;
+}
+
+void watch_ask(struct watch *watch)
+{
+	if (!watch->in_round)
+		pass(watch->fd, NULL);
+	watch->in_round = true;
+}
+
+struct reading *watch_receive(struct watch *watch)
+{
+	struct reading *reading = take(watch->fd);
+
+	watch->in_round = reading != NULL;
+	return reading;
+}

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# For "promtool test rules". Each case has a series that must fire and ones that must not.
+rule_files:
+  - ../../monitoring/alerts.yml
+evaluation_interval: 1m
+
+tests:
+  - interval: 1m
+    input_series:
+      - series: rdmatool_objects{instance="h",device="d",cgroup="/leak",kind="qp"}
+        values: 200+1x300
+      - series: rdmatool_objects{instance="h",device="d",cgroup="/started",kind="qp"}
+        values: 0x100 0+500x10 5000x200
+      - series: rdmatool_objects{instance="h",device="d",cgroup="/steady",kind="qp"}
+        values: 5000x300
+      - series: rdmatool_objects{instance="h",device="d",cgroup="[other]",kind="qp"}
+        values: 200+1x300
+      - series: rdmatool_device_max_objects{instance="h",device="d",kind="qp"}
+        values: 11000x300
+    alert_rule_test:
+      - eval_time: 190m
+        alertname: RdmaObjectLeak
+        exp_alerts: &leak
+          - exp_labels: {severity: warning, instance: h, device: d, cgroup: /leak, kind: qp}
+            exp_annotations:
+              summary: /leak keeps gaining qp objects on h d
+              description: Find the process with "rdma usage cgroup PATH".
+      - {eval_time: 235m, alertname: RdmaObjectLeak, exp_alerts: *leak}
+      - {eval_time: 90m, alertname: RdmaDeviceNearLimit}
+      - eval_time: 245m
+        alertname: RdmaDeviceNearLimit
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: h, device: d, kind: qp}
+            exp_annotations:
+              summary: h d has used 99% of its qp objects
+              description: Find the holder with "rdma usage".
+
+  - interval: 1m
+    input_series:
+      - series: rdmatool_cgroup_charged_objects{instance="h",device="d",cgroup="/roomy",kind="qp"}
+        values: 50x20
+      - series: rdmatool_cgroup_limit_objects{instance="h",device="d",cgroup="/roomy",kind="qp"}
+        values: 100x20
+      - series: rdmatool_cgroup_charged_objects{instance="h",device="d",cgroup="/full",kind="qp"}
+        values: 95x20
+      - series: rdmatool_cgroup_limit_objects{instance="h",device="d",cgroup="/full",kind="qp"}
+        values: 100x20
+      - series: rdmatool_cgroup_charged_bytes{instance="h",device="d",cgroup="/full",kind="mr_mem"}
+        values: 4096x20
+      - series: rdmatool_cgroup_limit_bytes{instance="h",device="d",cgroup="/full",kind="mr_mem"}
+        values: 4096x20
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: RdmaCgroupNearLimit
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: h, device: d, cgroup: /full, kind: qp}
+            exp_annotations:
+              summary: /full is at 95% of its qp limit on h d
+              description: &raise Raise it with "rdma cgroup set", or find the holder with "rdma usage cgroup PATH".
+          - exp_labels: {severity: warning, instance: h, device: d, cgroup: /full, kind: mr_mem}
+            exp_annotations:
+              summary: /full is at 100% of its mr_mem limit on h d
+              description: *raise
+
+  - interval: 1m
+    input_series:
+      - series: rdmatool_port_state{instance="h",device="d",port="1"}
+        values: 4x10 1x30
+      - series: rdmatool_port_state{instance="h",device="d",port="2"}
+        values: 1x40
+      - series: rdmatool_port_errors_total{instance="h",device="d",port="1",name="symbol_error"}
+        values: 0+60x40
+      - series: rdmatool_port_errors_total{instance="h",device="d",port="1",name="link_downed"}
+        values: 0x20 500x20
+      - series: rdmatool_reading_success{instance="h",part="srqs"}
+        values: 0x40
+      - series: rdmatool_reading_success{instance="h",part="ports"}
+        values: 1x40
+    alert_rule_test:
+      - {eval_time: 5m, alertname: RdmaPortDown}
+      - eval_time: 15m
+        alertname: RdmaPortDown
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: h, device: d, port: "1"}
+            exp_annotations:
+              summary: h d/1 is no longer active
+              description: Run "rdma doctor" on the host.
+      - eval_time: 24m
+        alertname: RdmaErrorsRising
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: h, device: d, port: "1", name: symbol_error}
+            exp_annotations:
+              summary: symbol_error keeps rising on h d/1
+              description: Watch it with "rdma top"; check the cable and the switch.
+      - eval_time: 20m
+        alertname: RdmaFiguresMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: h, part: srqs}
+            exp_annotations:
+              summary: The srqs of h are incomplete or over an hour old
+              description: The log of "rdma metrics listen" says why.

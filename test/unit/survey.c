@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "harness/check.h"
+#include "output/prometheus.h"
+#include "survey/budget.h"
+#include "survey/statistic.h"
+
+/* The part of a day that goes on readings which take @took, asked for once a second. */
+static double share_of_a_day(uint64_t took)
+{
+	const uint64_t day = 86400 * NSEC_PER_SEC;
+	struct budget budget = {};
+	uint64_t busy = 0;
+
+	for (uint64_t now = 0; now < day; now += NSEC_PER_SEC) {
+		if (!budget_allows(&budget, now))
+			continue;
+		budget_spend(&budget, now, took);
+		busy += took;
+		now += took / NSEC_PER_SEC * NSEC_PER_SEC;
+	}
+	return (double)busy / (double)day;
+}
+
+TEST(slow_readings_keep_to_their_share_and_fast_ones_are_never_skipped)
+{
+	CHECK(share_of_a_day(NSEC_PER_SEC / 100) == 0.01);
+	for (uint64_t took = NSEC_PER_SEC / 10; took <= 100 * NSEC_PER_SEC; took *= 10)
+		CHECK(share_of_a_day(took) > 0.039 && share_of_a_day(took) < 0.041);
+}
+
+TEST(counters_are_known_by_their_names)
+{
+	static const struct statistic cases[] = {
+		{ "port_xmit_data", SIGNAL_TX_BYTES, { .number = 40 } },
+		{ "port_rcv_data", SIGNAL_RX_BYTES, { .number = 40 } },
+		{ "rdma_tx_bytes", SIGNAL_OTHER, { .number = 10 } }, /* the port has a source */
+		{ "sent_pkts", SIGNAL_TX_PACKETS, { .number = 10 } },
+		{ "port_rcv_packets", SIGNAL_RX_PACKETS, { .number = 10 } },
+		{ "unicast_rcv_packets", SIGNAL_OTHER, { .number = 10 } },
+		{ "port_xmit_wait", SIGNAL_WAIT, { .number = 10 } },
+		{ "np_cnp_sent", SIGNAL_CONGESTION, { .number = 10 } },
+		{ "RxECNMrkd", SIGNAL_CONGESTION, { .number = 10 } },
+		{ "VL15_dropped", SIGNAL_ERRORS, { .number = 10 } },
+		{ "out_of_buffer", SIGNAL_ERRORS, { .number = 10 } },
+		{ "req_cqe_flush_error", SIGNAL_OTHER, { .number = 10 } },
+		{ "active_qps", SIGNAL_OTHER, { .number = 10 } },
+	};
+	struct statistics statistics = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		statistics_add(cases[i].name, number_value(10), &statistics);
+		statistics_add(cases[i].name, number_value(99), &statistics);
+		CHECK_INT(statistics.count, i + 1);
+		CHECK_INT(statistics.items[i].signal, cases[i].signal);
+		CHECK_INT(statistics.items[i].value.number, cases[i].value.number);
+	}
+	vec_free(&statistics);
+}
+
+TEST(different_names_give_different_labels)
+{
+	static const char *const cases[][2] = {
+		{ "/a\"b\\c", "{l=\"/a\\\"b\\\\c\"" },
+		{ "/caf\xc3\xa9%", "{l=\"/caf\xc3\xa9%\"" },
+		{ "/caf\xe9%", "{l=\"bytes:/caf%E9%25\"" },
+		{ "/\x1b\n\"", "{l=\"bytes:/%1B%0A\\\"\"" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		CLEANUP(buffer_free) struct buffer labels = {};
+
+		prometheus_label(&labels, "l", cases[i][0]);
+		CHECK_STR(buffer_string(&labels), cases[i][1]);
+	}
+}
