@@ -76,6 +76,12 @@ static void consider_mount(char *line, struct cgroup_mount *best)
 	}
 }
 
+void cgroup_mount_parse(char *mountinfo, struct cgroup_mount *mount)
+{
+	while (mountinfo)
+		consider_mount(strsep(&mountinfo, "\n"), mount);
+}
+
 int cgroup_mount_find(const struct cgroup_mount **mount)
 {
 	static struct cgroup_mount found;
@@ -88,8 +94,7 @@ int cgroup_mount_find(const struct cgroup_mount **mount)
 		if (err)
 			return fail_errno(
 				err, "Cannot look for the cgroup mount in /proc/self/mountinfo");
-		for (char *rest = text.data; rest;)
-			consider_mount(strsep(&rest, "\n"), &found);
+		cgroup_mount_parse(text.data, &found);
 	}
 	if (found.point)
 		return 0;

@@ -13,6 +13,8 @@ struct cgroup_mount {
 
 /* A v1 hierarchy with the rdma controller if there is one, or else the v2 hierarchy. */
 int cgroup_mount_find(const struct cgroup_mount **mount);
+/* The same from the text of a mountinfo file, which it overwrites. @mount starts as zeroes. */
+void cgroup_mount_parse(char *mountinfo, struct cgroup_mount *mount);
 
 /* A user's PATH, or a full file system path, as "/" or "/a/b". It need not exist. */
 int cgroup_path_parse(const char *text, char **path);

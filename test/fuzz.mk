@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The libFuzzer targets, under ASan and UBSan. "make fuzz" runs each for FUZZ_SECONDS.
+
+FUZZ_SECONDS = 720
+FUZZ_TARGETS := $(basename $(notdir $(wildcard test/fuzz/*.c)))
+FUZZ_HOST := $(wildcard test/fuzz/host/*.c)
+FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_WRAPPED = $(shell grep -oh '__wrap_[a-z0-9_]*' $(FUZZ_HOST) | sed 's/__wrap_/-Wl,--wrap=/')
+
+build/fuzz/%.o: test/fuzz/%.c $(wildcard test/fuzz/host/*.h) build/fuzz/librdma-tool.a
+	@mkdir -p $(@D)
+	clang $(TOOL_CPPFLAGS) -Wall -Wextra -Werror $(FUZZ_CFLAGS) -c -o $@ $<
+
+$(FUZZ_TARGETS:%=build/fuzz/%): %: %.o $(FUZZ_HOST:test/%.c=build/%.o) build/fuzz/librdma-tool.a
+	clang -fsanitize=address,undefined,fuzzer $(FUZZ_WRAPPED) -o $@ $^ $(TOOL_LIBS)
+
+fuzzers:
+	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+		$(FUZZ_TARGETS:%=build/fuzz/%)
+
+fuzz:
+	@test/install-packages build fuzz
+	@$(MAKE) --no-print-directory -s -j$$(nproc) fuzzers
+	@printf '%s\n' $(FUZZ_TARGETS) | \
+		xargs -P $$(nproc) -I {} test/fuzz/run {} -max_total_time=$(FUZZ_SECONDS)
+
+.PHONY: fuzzers fuzz

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Command lines, with spaces between the words. Only help and listings are run. */
+#include "base/vec.h"
+#include "cli/request.h"
+#include "complete/complete.h"
+#include "host/host.h"
+#include "kernel/snapshot.h"
+
+static void run_if_harmless(const struct options *options, struct words words)
+{
+	struct request request;
+	int err = request_parse(&request, options, words);
+	const struct record_type *records = request.command->records;
+	bool is_help = request.wants_help;
+
+	request_free(&request);
+	snapshot_end();
+	if (err || is_help || (records && !records->endless && !options->interval)) {
+		run_command(options, words);
+		output_check(options->output.format == OUTPUT_JSON && !is_help);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FREE char *line = must_allocate(strndup((const char *)data, size));
+	VEC(char *) argv = {};
+	struct options options;
+	struct words words;
+	int argc;
+
+	host_is_patched = size % 2;
+	vec_push(&argv, "rdma");
+	for (char *rest = line; rest;)
+		vec_push(&argv, strsep(&rest, " "));
+	argc = (int)argv.count;
+	vec_push(&argv, NULL);
+
+	if (size % 3 == 0) {
+		run_completion(argc, argv.items);
+		snapshot_end();
+		output_check(false);
+	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version) {
+		run_if_harmless(&options, words);
+	}
+	vec_free(&argv);
+	return 0;
+}

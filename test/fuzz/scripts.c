@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Batch and configuration files. They are read and checked, but not run. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/script.h"
+#include "cmd/config/config.h"
+#include "host/host.h"
+#include "kernel/snapshot.h"
+
+static const char *save(const void *data, size_t size)
+{
+	static char *path;
+	static int fd;
+
+	if (!path) {
+		fd = memfd_create("script", 0);
+		path = xasprintf("/proc/self/fd/%d", fd);
+	}
+	if (ftruncate(fd, 0) || pwrite(fd, data, size, 0) != (ssize_t)size)
+		abort();
+	return path;
+}
+
+static void read_batch(const char *path)
+{
+	CLEANUP(script_close) struct script script;
+
+	if (script_open(&script, path))
+		abort();
+	while (!script.ended) {
+		struct request request;
+		struct words words;
+
+		if (script_next(&script, &words))
+			continue;
+		request_parse(&request, &(const struct options){}, words);
+		request_free(&request);
+		snapshot_end();
+	}
+}
+
+/* Any name that is saved reads back the same. */
+static void round_trip(const char *name)
+{
+	CLEANUP(buffer_free) struct buffer line = {};
+	CLEANUP(script_close) struct script script;
+	struct words words;
+
+	script_add_word(&line, name);
+	script_open(&script, save(line.data, line.length));
+	script.has_escapes = true;
+	if (script_next(&script, &words) || words.count != 1 || !streq(words_peek(&words), name))
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_FREE char *name = must_allocate(strndup((const char *)data, size));
+	CLEANUP(settings_free) struct settings settings = {};
+	const char *path = save(data, size);
+
+	read_batch(path);
+	config_read_file(&settings, path);
+	settings_settle(&settings);
+	snapshot_end();
+	round_trip(name);
+	return 0;
+}

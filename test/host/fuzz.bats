@@ -1,0 +1,15 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# A short, seeded run of each fuzzer. "make fuzz" is the long one.
+
+load ../lib/helpers
+
+fuzz() {
+	FUZZ_CORPUS=$BATS_TEST_TMPDIR "$PROJECT/test/fuzz/run" "$1" -seed=1 -runs=10000
+}
+
+@test "fuzz: arguments" { fuzz arguments; }
+@test "fuzz: batch and configuration files" { fuzz scripts; }
+@test "fuzz: nldev replies" { fuzz nldev; }
+@test "fuzz: rdma_ext replies" { fuzz family; }
+@test "fuzz: procfs, sysfs and cgroup text" { fuzz files; }
