@@ -31,8 +31,9 @@ const char *file_line_after(const char *text, const char *prefix)
 {
 	while (!starts_with(text, prefix)) {
 		text = strchr(text, '\n');
-		if (!text++)
+		if (!text)
 			return NULL;
+		text++;
 	}
 	return text + strlen(prefix);
 }

@@ -47,10 +47,11 @@ static void round_trip(const char *name)
 	CLEANUP(script_close) struct script script;
 	struct words words;
 
+	buffer_add_string(&line, "name ");
 	script_add_word(&line, name);
 	script_open(&script, save(line.data, line.length));
 	script.has_escapes = true;
-	if (script_next(&script, &words) || words.count != 1 || !streq(words_peek(&words), name))
+	if (script_next(&script, &words) || words.count != 2 || !streq(words.next[1], name))
 		abort();
 }
 
