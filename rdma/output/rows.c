@@ -35,18 +35,29 @@ static const struct pair *keep_pairs(struct rows *rows, const struct value *valu
 	return pairs;
 }
 
+/* Neighbours mostly have the same device and owner, and then share one copy of its name. */
+static void keep_string(struct rows *rows, struct value *value, const struct value *above)
+{
+	if (above && above->present && streq(above->text, value->text))
+		value->text = above->text;
+	else
+		value->text = keep_text(rows, value->text);
+	value->stable = true;
+}
+
 void rows_add(struct rows *rows, const struct columns *columns, const struct value *row)
 {
+	const struct value *above = rows->count ? rows->items[rows->count - 1] : NULL;
 	struct value *value = keep(rows, row, columns->count * sizeof(*row));
 
 	vec_push(rows, value);
 	for (size_t i = 0; i < columns->count; i++, value++) {
 		enum format format = columns->items[i].field->format;
 
-		if (!value->present || value->stable || format_is_number(format))
+		if (!value->present || format_is_number(format))
 			continue;
 		if (format == FORMAT_STRING)
-			value->text = keep_text(rows, value->text);
+			keep_string(rows, value, above ? &above[i] : NULL);
 		else if (format == FORMAT_WORDS)
 			value->words = keep_words(rows, value);
 		else if (format == FORMAT_PAIRS)

@@ -52,7 +52,7 @@ struct value {
 	bool present;
 	bool limited;	/* .number is use, and .max its limit: "qp 12/64", or qp and qp-max */
 	bool bracketed; /* .text is the name of a kernel module: [ib_core], except in JSON */
-	bool stable;	/* .text outlives the listing, so equal pointers mean equal text */
+	bool stable;	/* .text lasts to the last record, so equal pointers mean equal text */
 };
 
 struct pair {
