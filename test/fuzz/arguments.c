@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Command lines, with spaces between the words. Only help and listings are run. */
+#include "base/text.h"
 #include "base/vec.h"
 #include "cli/request.h"
 #include "complete/complete.h"
@@ -24,6 +25,8 @@ static void run_if_harmless(const struct options *options, struct words words)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *line = must_allocate(strndup((const char *)data, size));
+	/* Completion gives back what was typed, so that must be text for its output to be. */
+	bool completes = size % 3 == 0 && text_is_printable(line);
 	VEC(char *) argv = {};
 	struct options options;
 	struct words words;
@@ -36,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	argc = (int)argv.count;
 	vec_push(&argv, NULL);
 
-	if (size % 3 == 0) {
+	if (completes) {
 		run_completion(argc, argv.items);
 		snapshot_end();
 		output_check(false);

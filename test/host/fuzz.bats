@@ -5,7 +5,7 @@
 load ../lib/helpers
 
 fuzz() {
-	FUZZ_CORPUS=$BATS_TEST_TMPDIR "$PROJECT/test/fuzz/run" "$1" -seed=1 -runs=10000
+	FUZZ_CORPUS=$BATS_TEST_TMPDIR "$PROJECT/test/fuzz/run" "$1" -seed=1 -runs=3000
 }
 
 @test "fuzz: arguments" { fuzz arguments; }

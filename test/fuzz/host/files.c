@@ -65,7 +65,7 @@ int __real_open(const char *path, int flags, ...);
 
 DIR *__wrap_opendir(const char *path)
 {
-	return __real_opendir(starts_with(path, "/") ? "counters" : path);
+	return __real_opendir(starts_with(path, "/sys/") ? "counters" : path);
 }
 
 int __wrap_open(UNUSED const char *path, int flags, ...)
