@@ -5,6 +5,10 @@
 # shellcheck source=test/bench/lib/bench.bash
 . "$(dirname "$0")/lib/bench.bash"
 
+KINDS=(qp mr srq summary)
+# What to create, and how many before destroying them.
+CYCLES=('qp 1' 'qp 500' 'srq-qp 1' 'srq-qp 500')
+
 # time_listings PROGRAM OBJECTS: the seconds for QPs, MRs, SRQs and the summary,
 # with that many QPs and MRs, and an SRQ for every 20 QPs.
 time_listings() {
@@ -17,18 +21,17 @@ time_listings() {
 	echo "${times[*]}"
 }
 
-# time_cycles: the seconds to create and destroy QPs, without an SRQ and with one.
+# time_cycles: the seconds to create and destroy 2,000 QPs, for each of CYCLES.
 time_cycles() {
-	local work
+	local cycle work at_once
 	start_ready hold qp "$(sized 5000 100)" srq 10
-	for work in qp srq-qp; do
+	for cycle in "${CYCLES[@]}"; do
+		read -r work at_once <<<"$cycle"
 		for _ in 1 2 3; do
-			cycle "$work" "$(sized 2000 100)" | tail -n 1
-		done | sort -n | head -n 1
+			cycle "$work" $((2000 / at_once)) "$at_once" | tail -n 1
+		done | sort -n | sed -n 2p
 	done | xargs
 }
-
-KINDS=(qp mr srq summary)
 
 against_stock() {
 	local objects stock ours goals=(50 35 200) i
@@ -62,15 +65,15 @@ growth() {
 
 # Three percent is less than the noise of a host, so the guest's clock counts instructions.
 creation() {
-	local labels=('no SRQ' 'with SRQ') stock ours i
+	local stock ours i
 	heading 'Creating and destroying QPs: seconds by instruction count'
 	read -ra stock <<<"$(guest stock-6.12 --icount -- time_cycles)"
 	read -ra ours <<<"$(guest modules --icount -- time_cycles)"
-	row '' "${labels[@]}"
+	row '' "${CYCLES[@]}"
 	row stock "${stock[@]}"
 	row 'our modules' "${ours[@]}"
-	for i in "${!labels[@]}"; do
-		goal "QP create and destroy, ${labels[i]}, percent slower than stock" \
+	for i in "${!CYCLES[@]}"; do
+		goal "create and destroy, ${CYCLES[i]} at a time, percent slower than stock" \
 			"$(calc "(${ours[i]} / ${stock[i]} - 1) * 100")" '<=' 3
 	done
 }

@@ -76,7 +76,7 @@ survivors_listed_once() {
 
 # bats test_tags=modules,smp
 @test "an MR that keeps changing its PD is in every listing" {
-	start_ready cycle rereg 1000000000
+	start_ready cycle move-mr 1000000 1000000
 	succeeds listings 2000 mr
 	assert_lines 2000
 }

@@ -3,10 +3,9 @@
  * drain KIND...: read each device's dump of each kind and throw it away. No
  * client can list them faster, so this is the benchmark's floor.
  */
-#include <errno.h>
-#include <libmnl/libmnl.h>
 #include <rdma/rdma_netlink.h>
 
+#include "lib/netlink.h"
 #include "lib/program.h"
 
 #define MAX_DEVICES 256
@@ -18,40 +17,12 @@ static const char *const kinds[] = {
 	[RDMA_NLDEV_CMD_RES_SRQ_GET] = "srq", [RDMA_NLDEV_CMD_STAT_GET] = "counter",
 };
 
-/* The kernel fills messages as large as the reader's buffer, up to this. */
-static _Alignas(struct nlmsghdr) char buffer[32768];
 static uint32_t devices[MAX_DEVICES];
 static size_t device_count;
 
 static struct nlmsghdr *dump_request(size_t command)
 {
-	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
-
-	request->nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command);
-	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	return request;
-}
-
-static int check_done(const struct nlmsghdr *message, void *unused)
-{
-	(void)unused;
-	errno = -*(const int *)mnl_nlmsg_get_payload(message);
-	return errno ? MNL_CB_ERROR : MNL_CB_STOP;
-}
-
-static void dump(struct mnl_socket *socket, const struct nlmsghdr *request, mnl_cb_t on_message)
-{
-	mnl_cb_t control[] = { [NLMSG_ERROR] = check_done, [NLMSG_DONE] = check_done };
-	ssize_t result = mnl_socket_sendto(socket, request, request->nlmsg_len);
-
-	while (result > 0) {
-		result = mnl_socket_recvfrom(socket, buffer, sizeof(buffer));
-		if (result > 0)
-			result = mnl_cb_run2(buffer, result, 0, 0, on_message, NULL, control,
-					     ARRAY_SIZE(control));
-	}
-	if (result < 0)
-		err(1, "dump");
+	return netlink_request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
 }
 
 static int note_device(const struct nlmsghdr *message, void *unused)
@@ -70,7 +41,7 @@ int main(int argc, char **argv)
 {
 	struct mnl_socket *socket = must(mnl_socket_open(NETLINK_RDMA), "open NETLINK_RDMA");
 
-	dump(socket, dump_request(RDMA_NLDEV_CMD_GET), note_device);
+	netlink_exchange(socket, dump_request(RDMA_NLDEV_CMD_GET), note_device, NULL);
 	for (int i = 1; i < argc; i++) {
 		size_t command = parse_name(argv[i], kinds, ARRAY_SIZE(kinds));
 
@@ -81,7 +52,7 @@ int main(int argc, char **argv)
 			if (command == RDMA_NLDEV_CMD_STAT_GET)
 				mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_STAT_RES,
 						 RDMA_NLDEV_ATTR_RES_QP);
-			dump(socket, request, NULL);
+			netlink_exchange(socket, request, NULL, NULL);
 		}
 	}
 	return mnl_socket_close(socket);

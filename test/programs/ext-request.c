@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sends requests of any shape to the rdma_ext family, and prints what comes back. */
-#include <errno.h>
-#include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 #include <rdma/rdma_ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/netlink.h"
 #include "lib/program.h"
 
 static const char usage[] =
@@ -18,16 +17,13 @@ static const char usage[] =
 	"Prints \"attr TYPE NUMBER\" for each number in a reply, and for each command\n"
 	"\"OK\" or the error's name and text.";
 
-static _Alignas(struct nlmsghdr) char buffer[32768];
 static uint16_t family;
 
 static struct nlmsghdr *new_request(uint16_t type, uint16_t flags, uint8_t command)
 {
-	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+	struct nlmsghdr *request = netlink_request(type, NLM_F_ACK | flags);
 	struct genlmsghdr *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
 
-	request->nlmsg_type = type;
-	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | flags;
 	header->cmd = command;
 	return request;
 }
@@ -94,23 +90,6 @@ static int note_family(const struct nlmsghdr *message, void *unused)
 	return MNL_CB_OK;
 }
 
-/* Without @on_status, a refusal ends the program. */
-static void exchange(struct mnl_socket *socket, const struct nlmsghdr *request, mnl_cb_t on_reply,
-		     mnl_cb_t on_status)
-{
-	mnl_cb_t control[] = { [NLMSG_ERROR] = on_status, [NLMSG_DONE] = on_status };
-	ssize_t result = mnl_socket_sendto(socket, request, request->nlmsg_len);
-
-	while (result > 0) {
-		result = mnl_socket_recvfrom(socket, buffer, sizeof(buffer));
-		if (result > 0)
-			result = mnl_cb_run2(buffer, result, 0, 0, on_reply, NULL, control,
-					     on_status ? ARRAY_SIZE(control) : 0);
-	}
-	if (result < 0)
-		err(1, RDMA_EXT_GENL_NAME);
-}
-
 int main(int argc, char **argv)
 {
 	struct mnl_socket *socket = must(mnl_socket_open(NETLINK_GENERIC), "open NETLINK_GENERIC");
@@ -125,13 +104,13 @@ int main(int argc, char **argv)
 	mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on));
 	mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on));
 	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, RDMA_EXT_GENL_NAME);
-	exchange(socket, request, note_family, NULL);
+	netlink_exchange(socket, request, note_family, NULL);
 
 	for (char *commands = argv[2]; commands;) {
 		request = new_request(family, flags, parse_number(strsep(&commands, ",")));
 		for (int i = 3; i < argc; i++)
 			add_part(request, argv[i]);
-		exchange(socket, request, print_reply, print_status);
+		netlink_exchange(socket, request, print_reply, print_status);
 	}
 	return mnl_socket_close(socket);
 }
