@@ -29,6 +29,9 @@ static const struct record_type raw_port_records = { "raw", .fields = raw_port_f
 
 const struct record_type *const raw_records[] = { &raw_port_records, NULL };
 
+/* Whether the present command has printed a raw row. */
+static bool found_raw;
+
 static bool wants_raw(const struct request *request)
 {
 	const struct restrack_kind *kind = request->command->data;
@@ -40,6 +43,7 @@ static int put_raw(const struct record *record, void *context)
 {
 	const struct request *request = context;
 
+	found_raw = true;
 	return sink_put(request->sink, record);
 }
 
@@ -104,18 +108,32 @@ static int list_device(struct request *request, const struct selection *link)
 	return err;
 }
 
-int run_listing(struct request *request)
+/* A decoder that asks for one object's bytes must not take an empty answer for them. */
+static int list_raw(struct request *request, const struct selection *links)
 {
 	const struct restrack_kind *kind = request->command->data;
+	uint64_t id;
+	int err = request_replace_listing(request,
+					  kind->per_port ? &raw_port_records : &raw_device_records);
+
+	if (err)
+		return err;
+	found_raw = false;
+	err = request_each_device(request, links, list_device);
+	if (err || request->failed || found_raw ||
+	    !filter_wants_one(&request->filter, kind->id, &id))
+		return err;
+	return hint(fail_kernel(-ENOENT, NULL), "No %s %" PRIu64 " matches.", kind->name, id);
+}
+
+int run_listing(struct request *request)
+{
 	const struct arg *link = &request->args[0], *dev = &request->args[1];
-	int err = 0;
+	const struct selection *links = dev->given ? &dev->link : &link->link;
 
 	if (link->given && dev->given)
 		return fail("'link' and 'dev' both select the device; give one of them.");
 	if (wants_raw(request))
-		err = request_replace_listing(request, kind->per_port ? &raw_port_records :
-									&raw_device_records);
-	return err   ?:
-		       request_each_device(request, dev->given ? &dev->link : &link->link,
-					   list_device);
+		return list_raw(request, links);
+	return request_each_device(request, links, list_device);
 }
