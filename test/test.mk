@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The test programs, the unit tests, and the targets that run things in guests.
 
-TEST_INCLUDES := -Iinclude -Iinclude/uapi -Ibuild/test
+TEST_INCLUDES := -Iinclude -Iinclude/uapi
 TEST_CFLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror $(TEST_INCLUDES)
 TEST_LIBS := -Wl,--as-needed -libverbs -lrdmacm -lmnl -lm -pthread
 
 TEST_PROGRAMS := $(patsubst %.c,build/%,$(wildcard test/programs/*.c))
 TEST_SUPPORT := $(patsubst %.c,build/%.o,$(wildcard test/programs/lib/*.c))
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard test/unit/*.c))
+TEST_PRELOADS := $(patsubst %.c,build/%.so,$(wildcard test/netlink/*.c))
 UNIT_HARNESS := build/test/unit/harness/check.o
 
 $(TEST_PROGRAMS:=.o) $(TEST_SUPPORT): build/%.o: %.c
@@ -20,6 +21,10 @@ build/test/programs/lib/support.a: $(TEST_SUPPORT)
 $(TEST_PROGRAMS): %: %.o build/test/programs/lib/support.a
 	$(CC) -o $@ $^ $(TEST_LIBS)
 
+$(TEST_PRELOADS): build/%.so: %.c test/programs/lib/program.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -shared -fPIC -Wl,-Bsymbolic -o $@ $^ -lmnl
+
 $(UNIT_TESTS:=.o) $(UNIT_HARNESS): build/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(TOOL_CPPFLAGS) -MMD -MP -c -o $@ $<
@@ -29,7 +34,7 @@ $(UNIT_TESTS): %: %.o $(UNIT_HARNESS) build/librdma-tool.a
 
 -include $(wildcard $(TEST_PROGRAMS:=.d) $(TEST_SUPPORT:.o=.d) $(UNIT_TESTS:=.d))
 
-test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
+test-programs: all $(TEST_PROGRAMS) $(TEST_PRELOADS) $(UNIT_TESTS)
 
 test-adapter:
 	@test/adapter/build stock-6.12
