@@ -35,3 +35,8 @@ reset_devices() {
 	done
 	add_rxe 0
 }
+
+# Whether a NETLINK_RDMA socket has joined the group of device events.
+monitor_listens() {
+	awk '$2 == 20 && $4 == "00000008" { found = 1 } END { exit !found }' /proc/net/netlink
+}

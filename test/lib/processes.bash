@@ -21,7 +21,8 @@ wait_until() {
 start() {
 	LOG=${BATS_TEST_TMPDIR:-${BATS_FILE_TMPDIR:-$TMPDIR}}/log.$SRANDOM
 	: >"$LOG"
-	"$@" >>"$LOG" 2>&1 3>&- &
+	# bats waits for whoever holds its descriptors 3 and 4.
+	"$@" >>"$LOG" 2>&1 3>&- 4>&- &
 	PID=$!
 	STARTED+=("$PID")
 }

@@ -13,6 +13,7 @@ static const char usage[] = "Usage: hold-raw [WORD VALUE]...\n"
 			    "  dev NAME             hca0\n"
 			    "  port N               1; with 0 the QPs stay in RESET\n"
 			    "  type rc|ud|driver    of the QPs; flows need a ud one\n"
+			    "  srq-every N          only each Nth QP uses an SRQ\n"
 			    "  mr-size BYTES        4096\n"
 			    "Output: lines of \"pid N\" and \"qp LQPN\", then \"ready\".\n";
 
@@ -23,13 +24,15 @@ static const char *const type_names[] = {
 };
 
 static const char *device_name = "hca0";
-static size_t qps, mrs, srqs, flows, port = 1, mr_size = 4096, qp_type = IB_UVERBS_QPT_RC;
+static size_t qps, mrs, srqs, flows, port = 1, mr_size = 4096, srq_every = 1;
+static size_t qp_type = IB_UVERBS_QPT_RC;
 
 static void parse_pair(const char *word, const char *value)
 {
 	static const struct number_word numbers[] = {
-		{ "qp", &qps },	    { "mr", &mrs },    { "srq", &srqs },
-		{ "flow", &flows }, { "port", &port }, { "mr-size", &mr_size },
+		{ "qp", &qps },		 { "srq-every", &srq_every }, { "mr", &mrs },
+		{ "srq", &srqs },	 { "flow", &flows },	      { "port", &port },
+		{ "mr-size", &mr_size },
 	};
 
 	if (!strcmp(word, "dev"))
@@ -61,9 +64,10 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < srqs; i++)
 		srq = made(uverbs_create_srq(context, pd), "create SRQ");
 	for (size_t i = 0; i < qps; i++) {
+		int shared = i % srq_every ? UVERBS_NO_SRQ : srq;
 		uint32_t qpn;
 
-		qp = made(uverbs_create_qp(context, pd, cq, srq, qp_type, &qpn), "create QP");
+		qp = made(uverbs_create_qp(context, pd, cq, shared, qp_type, &qpn), "create QP");
 		if (port)
 			made(uverbs_init_qp(context, qp, port), "move QP to INIT");
 		printf("qp %u\n", qpn);

@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The commands that change something, and what they say when they cannot. Their
+# effects are read back with Debian's rdma.
+# bats file_tags=stock-6_12
+
+load ../lib/helpers
+
+teardown() {
+	stop_all
+	unload_adapter
+	[ ! -e /run/netns/blue ] || ip netns delete blue
+	[ ! -e /sys/class/infiniband/rxe1 ] || debian-rdma link delete rxe1
+	[ ! -e /sys/class/net/d1 ] || ip link delete d1
+}
+
+teardown_file() {
+	debian-rdma system set netns shared
+}
+
+# changes COMMAND...: it succeeds in silence.
+changes() {
+	succeeds rdma "$@"
+	assert_lines 0
+}
+
+# Namespaces die some time after their last user, and block the change until then.
+set_netns_mode() {
+	wait_until debian-rdma system set netns "$1" 2>/dev/null
+}
+
+# bats test_tags=stock-6_1
+@test "a soft RoCE link is added, renamed and deleted" {
+	ip link add d1 type dummy
+	changes link add first type rxe netdev d1
+	succeeds rdma -j dev set first name rxe1
+	assert_equal "$output" "[]"
+	succeeds debian-rdma link show rxe1/1
+	assert_contains "$output" "netdev d1"
+	changes link delete rxe1
+	fails "Wrong device name - rxe1" rdma dev show rxe1
+	fails "Wrong device name" rdma -j link show rxe1/1
+	assert_equal "$output" "[]"
+}
+
+# bats test_tags=stock-6_1
+@test "link add says why it cannot" {
+	fails "Invalid argument" rdma link add new0 type bogus netdev d0
+	assert_matches "$stderr" "bogus.*(module|driver)|(module|driver).*bogus"
+	fails "No such device" rdma link add new0 type rxe netdev absent0
+	assert_contains "$stderr" absent0
+	fails "File exists" rdma link add new0 type rxe netdev d0
+	fails netdev rdma link add new0 type rxe
+}
+
+# bats test_tags=stock-6_1
+@test "an ordinary user is told that a change needs root" {
+	for command in "link delete rxe0" "dev set rxe0 name mine" "system set netns exclusive" \
+		"stat qp set link rxe0/1 auto type on" "-r res show cq"; do
+		# shellcheck disable=SC2086 # several words
+		fails "error: Operation not permitted" as-user rdma $command
+		assert_matches "$stderr" "root|CAP_NET_ADMIN"
+	done
+}
+
+# bats test_tags=stock-6_1
+@test "system shows the word exclusive only in that mode" {
+	succeeds rdma system show netns
+	assert_matches "$output" "^netns shared privileged-qkey off monitor (on|off) copy-on-fork on$"
+	set_netns_mode exclusive
+	succeeds rdma system
+	assert_contains "$output" "netns exclusive "
+	changes system set netns shared
+	succeeds debian-rdma system
+	assert_contains "$output" "netns shared "
+}
+
+@test "privileged-qkey is set" {
+	changes system set privileged-qkey on
+	succeeds rdma system
+	assert_contains "$output" "privileged-qkey on "
+	changes system set privileged-qkey off
+	succeeds rdma system
+	assert_contains "$output" "privileged-qkey off "
+}
+
+# bats test_tags=stock-6_1
+@test "exclusive mode is refused while other namespaces exist, with the remedy" {
+	ip netns add blue
+	fails "Device or resource busy" rdma system set netns exclusive
+	assert_contains "$stderr" "network namespace"
+	assert_contains "$stderr" "netns_mode=0"
+}
+
+@test "a device moves to a namespace by name, pid or path, if mode and driver allow" {
+	load_adapter devices=3
+	ip netns add blue
+	fails "Operation not supported" rdma dev set hca0 netns blue
+	assert_contains "$stderr" "system set netns exclusive"
+	ip netns delete blue
+
+	set_netns_mode exclusive
+	ip netns add blue
+	fails "Operation not supported" rdma dev set rxe0 netns blue
+	assert_contains "$stderr" driver
+	fails absent rdma dev set hca0 netns absent
+	start_ready ip netns exec blue sh -c 'echo ready; exec sleep 600'
+	changes dev set hca0 netns blue
+	changes dev set hca1 netns "$PID"
+	changes dev set hca2 netns /run/netns/blue
+	succeeds ip netns exec blue rdma -j dev
+	assert_json 'map(.ifname) == ["hca0", "hca1", "hca2"]'
+	succeeds rdma -j dev
+	assert_json 'map(.ifname) == ["rxe0"]'
+	stop_all
+	unload_adapter
+	ip netns delete blue
+	set_netns_mode shared
+}
+
+@test "adaptive moderation is switched" {
+	load_adapter
+	changes dev set hca0 adaptive-moderation on
+	succeeds debian-rdma -jd dev show hca0
+	assert_json '.[0]."adaptive-moderation"'
+	changes dev set hca0 ad of
+	succeeds debian-rdma -jd dev show hca0
+	assert_json '.[0]."adaptive-moderation" == false'
+}
+
+@test "a sub-device is added and deleted" {
+	load_adapter
+	changes dev add smi0 type SMI parent hca0
+	succeeds rdma dev show smi0
+	assert_matches "$output" " type smi parent hca0 $"
+	changes dev delete smi0
+	[ ! -e /sys/class/infiniband/smi0 ]
+	fails "Operation not supported" rdma dev add smi0 type smi parent rxe0
+}
+
+@test "optional counters are set, replaced and unset" {
+	load_adapter
+	changes stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_rx_cnp_pkts
+	changes stat set link hca0/1 optional-counters cc_rx_cnp_pkts,cc_tx_cnp_pkts
+	succeeds debian-rdma -j stat mode
+	assert_json 'map([.port, ."optional-counters"]) == [[1, ["cc_rx_cnp_pkts", "cc_tx_cnp_pkts"]]]'
+	changes stat unset link hca0/1 optional-counters
+	succeeds debian-rdma stat mode
+	assert_lines 0
+}
+
+@test "QPs are bound to a counter, and unbound one or all at a time" {
+	load_adapter
+	start_ready hold-raw qp 3
+	changes stat qp bind link hca0/1 lqpn 100
+	changes stat qp bind link hca0/1 lqpn 101 cntn 1
+	changes stat qp bind link hca0/1 lqpn 102 cntn 1
+	changes stat qp unbind link hca0/1 cntn 1 lqpn 101
+	succeeds debian-rdma -j stat qp show
+	assert_json 'map(.lqpn) == [[100, 102]]'
+	fails "Device or resource busy" rdma stat qp set link hca0/1 auto type on
+	changes stat qp unbind link hca0/1 cntn 1
+	succeeds debian-rdma stat qp show
+	assert_lines 0
+}
+
+# bats test_tags=stock-6_1
+@test "a driver without QP counters is named as the cause" {
+	start_ready hold qp 1
+	fails "Cannot allocate memory" rdma stat qp bind link rxe0/1 lqpn "$(held qp)"
+	assert_contains "$stderr" "QP counters"
+}
+
+@test "an ordinary user's monitor sees a device come and go" {
+	start as-user rdma monitor
+	wait_until monitor_listens
+	add_rxe 1
+	debian-rdma link delete rxe1
+	wait_for_line UNREGISTER
+	assert_matches "$(<"$LOG")" $'\\[REGISTER]\tdev [0-9]+ rxe1\n'
+	assert_matches "$(<"$LOG")" $'\\[NETDEV_ATTACH]\tdev [0-9]+ rxe1 port 1 netdev [0-9]+ d1\n'
+}
