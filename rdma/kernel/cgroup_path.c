@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/cgroup_path.h"
 
+#include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
 
@@ -110,6 +111,10 @@ int cgroup_path_parse(const char *text, char **path)
 	char *rest = NULL;
 	int err;
 
+	if (strlen(text) >= PATH_MAX)
+		return fail(
+			"The cgroup path '%.40s...' is longer than %d bytes, which no path may be.",
+			text, PATH_MAX - 1);
 	if (text[0] != '/')
 		return fail(
 			"The cgroup path '%s' must start with /, as in /system.slice/a.service.",

@@ -80,8 +80,7 @@ static bool is_gone(int err)
 
 static void inherit_limits(struct cgroup_account *account, const struct cgroup_account *parent)
 {
-	for_each_cgroup_key(key)
-	{
+	for_each_cgroup_key(key) {
 		struct cgroup_figures *figures = &account->keys[key];
 
 		figures->max = figures->own_max;
@@ -150,8 +149,9 @@ static void leave(struct level *level)
 
 static bool is_active(const struct cgroup_account *account)
 {
-	for_each_cgroup_key(key) if (account->keys[key].used ||
-				     account->keys[key].own_max != CGROUP_UNLIMITED) return true;
+	for_each_cgroup_key(key)
+		if (account->keys[key].used || account->keys[key].own_max != CGROUP_UNLIMITED)
+			return true;
 	return false;
 }
 
@@ -208,7 +208,7 @@ static int list_from(struct walk *walk, const struct level *parent, const char *
 		walk->unreadable = xstrdup(level.path);
 		walk->unreadable_err = count;
 	}
-	for (int i = 0; i < count; i++) {
+	for (int i = 0; children && i < count; i++) {
 		err = err ?: list_from(walk, &level, children[i]->d_name);
 		free(children[i]);
 	}

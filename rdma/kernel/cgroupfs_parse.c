@@ -100,7 +100,8 @@ void cgroupfs_parse(struct cgroup_accounts *accounts, enum cgroup_file file, cha
 {
 	struct cgroup_account blank = {};
 
-	for_each_cgroup_key(key) blank.keys[key].own_max = CGROUP_UNLIMITED;
+	for_each_cgroup_key(key)
+		blank.keys[key].own_max = CGROUP_UNLIMITED;
 
 	for (size_t line = 0; text; line++) {
 		char *pairs = parse_device(strsep(&text, "\n"), &blank);

@@ -147,22 +147,26 @@ static int check_can_pass_on(const char *path, bool leaving)
 	return cgroup_check_writable(path, "cgroup.subtree_control");
 }
 
+int cgroup_check_offered(void)
+{
+	if (is_v1() || lists_controller("/", "cgroup.controllers"))
+		return 0;
+	error_set("The cgroup mount does not offer the rdma controller.");
+	if (cgroup_has_file("/", "cgroup.type"))
+		return hint(
+			-EOPNOTSUPP,
+			"From outside this container, write +rdma to cgroup.subtree_control in each cgroup above it.");
+	return hint(
+		-EOPNOTSUPP,
+		"The kernel needs CONFIG_CGROUP_RDMA and no cgroup_disable=rdma; a v1 hierarchy that holds the controller must be mounted.");
+}
+
 int cgroup_check_controller(const char *path, bool leaving)
 {
 	CLEANUP(cgroup_lineage_free) struct cgroup_lineage lineage = cgroup_lineage_of(path);
-	int err = 0;
+	int err = cgroup_check_offered();
 
-	if (!is_v1() && !lists_controller("/", "cgroup.controllers")) {
-		error_set("The cgroup mount does not offer the rdma controller.");
-		if (cgroup_has_file("/", "cgroup.type"))
-			return hint(
-				-EOPNOTSUPP,
-				"From outside this container, write +rdma to cgroup.subtree_control in each cgroup above it.");
-		return hint(
-			-EOPNOTSUPP,
-			"The kernel needs CONFIG_CGROUP_RDMA and no cgroup_disable=rdma; a v1 hierarchy that holds the controller must be mounted.");
-	}
-	if (lineage.count == 1 && !cgroup_has_file("/", CGROUP_STOCK_MAX_FILE))
+	if (!err && lineage.count == 1 && !cgroup_has_file("/", CGROUP_STOCK_MAX_FILE))
 		return fail("The root cgroup takes no limits; name a cgroup below it.");
 	for (size_t i = 0; i + 1 < lineage.count && !err; i++)
 		if (!cgroup_passes_controller(lineage.items[i]))

@@ -23,6 +23,8 @@ int cgroup_write(const char *path, const char *file, const char *text);
 /* The message for such an error. */
 int cgroup_fail_write(int err, const char *path, const char *file);
 
+/* Fails if the controller cannot be used anywhere in the mount. */
+int cgroup_check_offered(void);
 /* Whether the children of @path have the controller; always so in a v1 hierarchy. */
 bool cgroup_passes_controller(const char *path);
 

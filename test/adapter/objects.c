@@ -125,7 +125,8 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *mr, int flags, u64 start, u64 l
 {
 	if (length % 2)
 		return ERR_PTR(-EINVAL);
-	return READ_ONCE(rereg_replaces) ? reg_user_mr(pd, start, length, iova, access, udata) : NULL;
+	return READ_ONCE(rereg_replaces) ? reg_user_mr(pd, start, length, iova, access, udata) :
+					   NULL;
 }
 
 static int dereg_mr(struct ib_mr *mr, struct ib_udata *udata)

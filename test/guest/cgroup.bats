@@ -113,6 +113,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	fails "provide dev" rdma cgroup exec /job qp 1 -- true
 	fails "Wrong device name" rdma cgroup set /job dev rxe9 qp 1
 	fails "may not contain '..'" rdma cgroup exec /job/../../tmp -- true
+	fails "longer than 4095 bytes" rdma cgroup exec "$(printf /%04096d 0)" -- true
 	fails "must start with /" rdma cgroup set job dev rxe0 qp 1
 	fails "There is no cgroup /none" rdma cgroup set /none dev rxe0 qp 1
 	fails "root cgroup takes no limits" rdma cgroup set / dev rxe0 qp 1
@@ -238,6 +239,7 @@ in_container() {
 @test "inside a cgroup namespace, paths start at its root" {
 	fails "From outside this container" \
 		in_container /box rdma cgroup exec /job dev rxe0 qp 1 -- true
+	fails "does not offer the rdma controller" in_container /box rdma cgroup show
 	succeeds rdma cgroup set /box dev rxe0 qp 3
 	succeeds in_container /box rdma cgroup exec /job dev rxe0 qp 8 -- rdma -dj cgroup
 	assert_json 'map([.cgroup, ."qp-max", ."qp-max-from"]) == [["/", 3, "/"], ["/job", 3, "/"]]'

@@ -56,8 +56,7 @@ static int count_uncharged(struct holdings *holdings, enum cgroup_key key, uint6
 {
 	uint64_t charged = holdings->account->keys[key].used;
 
-	for_each_cgroup_key(kind)
-	{
+	for_each_cgroup_key(kind) {
 		struct restrack_query query = { listed_as[kind],
 						{ .device = holdings->account->device },
 						.driver_details = true,

@@ -62,7 +62,9 @@ static const struct arg *key_arg(const struct request *request, enum cgroup_key 
 
 static bool names_keys(const struct request *request)
 {
-	for_each_cgroup_key(key) if (key_arg(request, key)->given) return true;
+	for_each_cgroup_key(key)
+		if (key_arg(request, key)->given)
+			return true;
 	return request->args[ARG_RATE].given;
 }
 
@@ -75,8 +77,7 @@ static int take_keys(const struct request *request, struct cgroup_change *change
 	if (!err && !first && change)
 		return fail("There is no RDMA device to limit; 'rdma link add' makes a soft one.");
 	for_each_device(device, err ? NULL : first) {
-		for_each_cgroup_key(key)
-		{
+		for_each_cgroup_key(key) {
 			if (err || !key_arg(request, key)->given || (only && device != only))
 				continue;
 			err = cgroup_key_check(key, device);
@@ -193,9 +194,11 @@ static int lift_limits(const struct cgroup_account *account, void *context)
 
 	if (!streq(account->path, lifting->change.path) || (only && account->device != only))
 		return 0;
-	for_each_cgroup_key(key) if (account->keys[key].own_max != CGROUP_UNLIMITED &&
-				     (key_arg(request, key)->given || !names_keys(request)))
-		cgroup_change_add(&lifting->change, account->device_name, key, CGROUP_UNLIMITED);
+	for_each_cgroup_key(key)
+		if (account->keys[key].own_max != CGROUP_UNLIMITED &&
+		    (key_arg(request, key)->given || !names_keys(request)))
+			cgroup_change_add(&lifting->change, account->device_name, key,
+					  CGROUP_UNLIMITED);
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "cmd/cgroup/cgroup.h"
 #include "cmd/fields.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/cgroupfs_tree.h"
 #include "kernel/pace_cgroup.h"
 #include "kernel/task.h"
 #include "output/stdout.h"
@@ -110,7 +111,8 @@ static int show_account(const struct cgroup_account *account, void *context)
 
 	if (!streq(row.path, account->path))
 		row.charged_to = account->path;
-	for_each_cgroup_key(key) row.keys[key] = values_of(&account->keys[key], showing->terse);
+	for_each_cgroup_key(key)
+		row.keys[key] = values_of(&account->keys[key], showing->terse);
 	return emit_row(showing, &row, account->device);
 }
 
@@ -144,7 +146,9 @@ static int show_all(struct showing *showing)
 {
 	int err = request_tolerate(showing->request, cgroupfs_list(list_account, showing));
 
-	return err ?: show_caps_before(showing, NULL);
+	err = err ?: show_caps_before(showing, NULL);
+	/* An empty list would say that no job holds anything. */
+	return err || showing->found || showing->request->failed ? err : cgroup_check_offered();
 }
 
 static int show_one(struct showing *showing)
