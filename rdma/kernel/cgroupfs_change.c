@@ -26,7 +26,8 @@ struct cgroup_undo {
 
 int cgroup_key_check(enum cgroup_key key, const struct device *device)
 {
-	if (key <= CGROUP_HCA_OBJECT || device->ext_caps & RDMA_EXT_CAP_CGROUP_RESOURCES)
+	if (key == CGROUP_HCA_HANDLE || key == CGROUP_HCA_OBJECT ||
+	    device->ext_caps & RDMA_EXT_CAP_CGROUP_RESOURCES)
 		return 0;
 	error_set(
 		"This kernel cannot limit %s; that takes the kernel tier, a kernel built with the whole patch series.",

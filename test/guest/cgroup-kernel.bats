@@ -120,6 +120,11 @@ fills() {
 	assert_equal "$(<"$CG/job/rdma.resource.max")" "$before"
 }
 
+start_steps() {
+	coproc { exec in-cgroup /job/task mr-steps 3>&-; }
+	STARTED+=("$COPROC_PID")
+}
+
 # step WORD BYTES ANSWER MR_MEM: one step of mr-steps, and the charge after it.
 step() {
 	local answer
@@ -132,8 +137,7 @@ step() {
 resize_under_limit() {
 	load_adapter "$@"
 	limit hca0 mr=2 mr_mem=1000
-	coproc { exec in-cgroup /job/task mr-steps 3>&-; }
-	STARTED+=("$COPROC_PID")
+	start_steps
 	step dmabuf 1002 EAGAIN 0
 	step dmabuf 400 0 400
 	step reg 500 0 900
@@ -163,8 +167,7 @@ resize_under_limit() {
 # bats test_tags=kernel
 @test "an implicit on-demand region is free, and absurd lengths hurt nobody" {
 	load_adapter
-	coproc { exec in-cgroup /job/task mr-steps 3>&-; }
-	STARTED+=("$COPROC_PID")
+	start_steps
 	step reg 0xffffffffffffffff 0 0
 	step resize 100 0 100
 	step resize 0x8000000000000001 EINVAL 100

@@ -12,7 +12,7 @@ teardown() {
 }
 
 assert_controller_off() {
-	assert_lacks "$(<"$CG${1-}/cgroup.subtree_control")" rdma
+	assert_lacks "$(<"$CG/cgroup.subtree_control")" rdma
 }
 
 # bats test_tags=stock-6_12,stock-6_1
