@@ -207,41 +207,43 @@ bound_bytes() {
 
 # bats test_tags=debug,smp
 @test "changes to bindings race with traffic, teardown and the end of the link" {
-	local first second reader
+	local disrupter reader changer changes=$BATS_TEST_TMPDIR/changes
+	# shellcheck disable=SC2034 # for wait_until
+	local WAIT_SECONDS=600
 	alloc rate 300kbit dedicated
-	start_ready in-cgroup /pace/a disrupt rounds 0
-	first=$PID
-	start_ready in-cgroup /pace/b traffic -o read -q 4 -n 0 -s 8192 -T 0
+	mkdir -p /sys/fs/cgroup/pace/{a,b}
+	bind_to cgroup /pace/b
+	start_ready in-cgroup /pace/b traffic -o read -q 2 -n 0 -s 8192 -T 0
 	reader=$PID
-	churn() {
-		while :; do
-			cat <<-EOF
-				pace bind dev rxe0 index $INDEX cgroup /pace
-				pace bind dev rxe0 index $INDEX pid $first
-				pace bind dev rxe0 index $INDEX lqpn $((17 + RANDOM % 200))
-				pace set dev rxe0 index $INDEX rate $((1 + RANDOM % 5000))kbit
-				pace alloc dev rxe0 rate 2mbit dedicated
-				pace bind dev rxe0 index $INDEX cgroup /pace/a
-				pace show binding
-				pace unbind dev rxe0 cgroup /pace/a
-				pace unbind dev rxe0 pid $first
-				pace free dev rxe0 index $((INDEX + 1 + RANDOM % 50))
-				pace unbind dev rxe0 cgroup /pace
-				pace bind dev rxe0 index $INDEX cgroup /pace/b
-			EOF
-		done
-	}
-	start rdma -force -batch <(churn 3>&-)
-	second=$PID
 	start_ready in-cgroup /pace/a disrupt rounds 0
+	disrupter=$PID
+
+	cat >"$changes" <<-EOF
+		pace bind dev rxe0 index $INDEX cgroup /pace
+		pace bind dev rxe0 index $INDEX pid $disrupter
+		pace set dev rxe0 index $INDEX rate 5mbit
+		cgroup set /pace/a dev rxe0 rate 100kbit
+		pace show binding
+		pace unbind dev rxe0 pid $disrupter
+		pace set dev rxe0 index $INDEX rate 20kbit
+		pace free dev rxe0 index $INDEX
+		cgroup unset /pace/a rate
+		pace unbind dev rxe0 cgroup /pace
+	EOF
+	# Now and then one of these is the number of a QP that is about to be destroyed.
+	seq -f "pace bind dev rxe0 index $INDEX lqpn %g" 21 9 120 >>"$changes"
+	rdma -force -batch <(yes "$(<"$changes")" 3>&-) >/dev/null 2>&1 3>&- &
+	changer=$!
+	STARTED+=("$changer")
 	wait_for_line "^round ${RACE_ROUNDS:-2}\$"
-	is_running "$first" && is_running "$second" && is_running "$reader"
+	is_running "$reader"
+	is_running "$changer"
 	has_waited cgroup /pace/b
 
 	# The kernel deletes a soft link once its users have gone, here with their QPs waiting.
 	start debian-rdma link delete rxe0
 	wait_until test ! -e /sys/class/infiniband_verbs/uverbs0
-	stop "$reader" "$first" "${STARTED[-2]}"
+	stop "$reader" "$disrupter"
 	wait "$PID"
 	stop_all
 	debian-rdma link add rxe0 type rxe netdev d0

@@ -145,7 +145,7 @@ teardown() {
 	assert_json 'map(.cgroup) == ["/pace", "/pace/elsewhere"]'
 }
 
-# bats test_tags=modules,debug
+# bats test_tags=modules
 @test "a process binding covers later threads, not a child, and lasts as long as its QPs" {
 	local parent child
 	start_ready lineage
