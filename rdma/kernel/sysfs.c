@@ -96,6 +96,16 @@ void sysfs_port_counters(const struct device *device, uint32_t port,
 	closedir(folder);
 }
 
+char *sysfs_state_of_speedless_netdev(const char *netdev)
+{
+	AUTO_FREE char *speed = xasprintf("/sys/class/net/%s/speed", netdev);
+	AUTO_FREE char *state = xasprintf("/sys/class/net/%s/operstate", netdev);
+
+	if (!file_read(AT_FDCWD, speed, &scratch) && parse_number(scratch.data).present)
+		return NULL;
+	return file_read(AT_FDCWD, state, &scratch) ? NULL : xstrdup(scratch.data);
+}
+
 /* Asking nldev instead would load ib_uverbs. */
 char *sysfs_verbs_node(const struct device *device)
 {

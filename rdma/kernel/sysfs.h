@@ -29,6 +29,9 @@ void sysfs_port_counters(const struct device *device, uint32_t port,
 			 void (*visit)(const char *name, struct value value, void *context),
 			 void *context);
 
+/* The operstate of a network interface that does not know its speed, to be freed; or NULL. */
+char *sysfs_state_of_speedless_netdev(const char *netdev);
+
 /* The name in /dev/infiniband of the device's verbs node, to be freed; or NULL. */
 char *sysfs_verbs_node(const struct device *device);
 

@@ -140,6 +140,18 @@ const char *task_comm(struct task *task)
 	return task->comm;
 }
 
+/* This saves reading another file, unless the status had to escape the name. */
+static void take_comm(struct task *task, const char *status)
+{
+	const char *name = file_line_after(status, "Name:\t");
+	size_t length = name ? strcspn(name, "\n\\") : 0;
+
+	if (task->comm_read || !name || name[length] != '\n')
+		return;
+	task->comm = must_allocate(strndup(name, length));
+	task->comm_read = true;
+}
+
 static void read_status(struct task *task)
 {
 	uint64_t pid = task->id, uid, capabilities;
@@ -153,6 +165,7 @@ static void read_status(struct task *task)
 		return;
 	task->uid = uid;
 	task->process = task_get(pid);
+	take_comm(task, scratch.data);
 	status_number(scratch.data, "VmPin:", &task->pinned_kib);
 	task->may_lock_all = status_number_in(scratch.data, "CapEff:", 16, &capabilities) &&
 			     capabilities >> CAP_IPC_LOCK & 1;

@@ -165,9 +165,11 @@ static void add_ceiling(const struct visit *visit)
 
 	if (!maxima) {
 		maxima = xcalloc(1, sizeof(*maxima));
-		*maxima = verbs_device_maxima(visit->device);
 		idmap_put(&known, visit->device->index, maxima);
 	}
+	/* A new device may have had no node yet. */
+	if (!maxima->qp)
+		*maxima = verbs_device_maxima(visit->device);
 	vec_push(&visit->reading->ceilings, (struct ceiling){ visit->kept,
 							      { [KIND_PD] = maxima->pd,
 								[KIND_CQ] = maxima->cq,

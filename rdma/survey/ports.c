@@ -14,25 +14,96 @@ static struct value attr_value(const struct record *record, unsigned int type)
 	return value;
 }
 
-static int add_port(const struct record *record, void *context)
+/*
+ * The kernel logs a warning each time it is asked about a port whose network interface has no
+ * speed: a virtual one, or one without a link. Such a port follows its interface, so it is asked
+ * about only until two answers have come since that last changed, and then seldom.
+ */
+#define NOISY_PORT_PERIOD (600 * NSEC_PER_SEC)
+
+/* The last answer about a port. */
+struct description {
+	struct value state, physical_state, rate;
+	const char *link_layer;
+	char *netdev;
+	char *netdev_state; /* only of a noisy port */
+	bool is_settled;
+	uint64_t time;
+};
+
+static char *noisy_netdev_state(const struct description *known)
 {
-	const struct visit *visit = context;
-	const struct device *device = visit->device;
+	if (!known->netdev || !streq(known->link_layer ?: "", LINK_LAYER_ETHERNET))
+		return NULL;
+	return sysfs_state_of_speedless_netdev(known->netdev);
+}
+
+static bool netdev_is_unchanged(const struct description *known, const char *state)
+{
+	return state && known->netdev_state && streq(state, known->netdev_state);
+}
+
+static int describe(const struct record *record, void *context)
+{
+	const char *netdev = attrs_string(record->attrs, RDMA_NLDEV_ATTR_NDEV_NAME);
 	uint32_t number = attr_value(record, RDMA_NLDEV_ATTR_PORT_INDEX).number;
-	struct port port = {
+	struct description *known = context;
+	char *netdev_state;
+
+	known->state = attr_value(record, RDMA_NLDEV_ATTR_PORT_STATE);
+	known->physical_state = attr_value(record, RDMA_NLDEV_ATTR_PORT_PHYS_STATE);
+	known->link_layer = sysfs_link_layer(record->device, number);
+	free(known->netdev);
+	known->netdev = netdev ? xstrdup(netdev) : NULL;
+
+	netdev_state = noisy_netdev_state(known);
+	known->is_settled = netdev_is_unchanged(known, netdev_state);
+	free(known->netdev_state);
+	known->netdev_state = netdev_state;
+	/* The rate of a noisy port is only the kernel's guess. */
+	known->rate = netdev_state ? (struct value){} : sysfs_port_rate(record->device, number);
+	known->time = clock_now();
+	return 0;
+}
+
+static int description_of(const struct device *device, uint32_t number, struct description **result)
+{
+	static struct idmap descriptions;
+	struct description *known = idmap_get(&descriptions, device_key(device, number));
+	AUTO_FREE char *netdev_state = NULL;
+
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		idmap_put(&descriptions, device_key(device, number), known);
+	}
+	*result = known;
+	if (known->is_settled && clock_now() - known->time < NOISY_PORT_PERIOD)
+		netdev_state = noisy_netdev_state(known);
+	if (netdev_is_unchanged(known, netdev_state))
+		return 0;
+	return device_query(device, number, RDMA_NLDEV_CMD_PORT_GET, describe, known);
+}
+
+static int add_port(const struct visit *visit, uint32_t number)
+{
+	struct description *known;
+	int err = description_of(visit->device, number, &known);
+	struct port port;
+
+	if (err)
+		return err;
+	port = (struct port){
 		.device = visit->kept,
 		.number = number,
-		.state = attr_value(record, RDMA_NLDEV_ATTR_PORT_STATE),
-		.physical_state = attr_value(record, RDMA_NLDEV_ATTR_PORT_PHYS_STATE),
-		.rate = sysfs_port_rate(device, number),
-		.link_layer = sysfs_link_layer(device, number),
-		.netdev = reading_keep(visit->reading,
-				       attrs_string(record->attrs, RDMA_NLDEV_ATTR_NDEV_NAME)),
+		.state = known->state,
+		.physical_state = known->physical_state,
+		.rate = known->rate,
+		.link_layer = known->link_layer,
+		.netdev = reading_keep(visit->reading, known->netdev),
 	};
-
-	sysfs_port_counters(device, number, statistics_add, &port.statistics);
+	sysfs_port_counters(visit->device, number, statistics_add, &port.statistics);
 	/* Many drivers have none. */
-	device_query(device, number, RDMA_NLDEV_CMD_STAT_GET, statistics_add_reply,
+	device_query(visit->device, number, RDMA_NLDEV_CMD_STAT_GET, statistics_add_reply,
 		     &port.statistics);
 	port.statistics.time = clock_now();
 	reading_own(visit->reading, port.statistics.items);
@@ -42,10 +113,8 @@ static int add_port(const struct record *record, void *context)
 
 int read_ports(struct visit *visit)
 {
-	for (uint32_t port = 1; port <= visit->device->port_count; port++)
-		reading_tolerate(visit->reading,
-				 device_query(visit->device, port, RDMA_NLDEV_CMD_PORT_GET,
-					      add_port, visit));
+	for (uint32_t number = 1; number <= visit->device->port_count; number++)
+		reading_tolerate(visit->reading, add_port(visit, number));
 	return 0;
 }
 

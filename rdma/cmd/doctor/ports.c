@@ -66,7 +66,7 @@ static void check_connection_manager(struct examination *examination)
 		report(examination,
 		       (struct finding){ LEVEL_WARNING, "module",
 					 .remedy = "Run 'modprobe rdma_ucm'." },
-		       "rdma_ucm is not loaded, so programs that connect by IP address will fail.");
+		       "rdma_ucm is not loaded, and programs that connect by IP address need it.");
 }
 
 static int note_usable_gid(const struct record *record, UNUSED void *context)

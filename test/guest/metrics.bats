@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+
+load ../lib/helpers
+
+PORT=9315
+HCA=/sys/class/infiniband/hca0
+
+teardown() {
+	stop_all
+	unload_adapter
+}
+
+serve() {
+	start "$@"
+	wait_for_line '^Serving'
+}
+
+scrape() {
+	succeeds curl -sSf --noproxy '*' --max-time "$WAIT_SECONDS" "http://127.0.0.1:$PORT/metrics"
+}
+
+assert_sample() {
+	[[ $output$'\n' == *$'\n'"rdmatool_$1"$'\n'* ]] ||
+		fail "no sample '$1' among:" "$(grep -F "${1%%\{*}" <<<"$output")"
+}
+
+# bats test_tags=stock-6_1,stock-6_12
+@test "metrics gives objects and limits by cgroup, within the limit on series" {
+	start_ready rdma cgroup exec /slurm/job_3 dev rxe0 hca_object 99 -- hold qp 7 mr 2
+	start_ready in-cgroup /small hold qp 2
+	succeeds as-user rdma metrics
+	assert_sample 'objects{device="rxe0",cgroup="/slurm/job_3",workload="slurm:3",kind="qp"} 7'
+	assert_sample 'registered_bytes{device="rxe0",cgroup="/slurm/job_3",workload="slurm:3"} 8192'
+	assert_sample 'cgroup_charged_objects{device="rxe0",cgroup="/slurm/job_3",kind="hca_object"} 11'
+	assert_sample 'cgroup_limit_objects{device="rxe0",cgroup="/slurm/job_3",kind="hca_object"} 99'
+	assert_sample 'port_state{device="rxe0",port="1"} 4'
+	succeeds rdma metrics limit 1
+	assert_lacks "$output" /small
+	assert_sample 'objects{device="rxe0",cgroup="[other]",kind="qp"} 3'
+	assert_sample 'omitted_entries{list="cgroups"} 2'
+	rdma cgroup unset /slurm/job_3
+}
+
+# bats test_tags=stock-6_12
+@test "port counters are in bytes, and one that cannot be read is absent" {
+	load_adapter devices=2 broken=1
+	start_ready hold-raw dev hca1 qp 1
+	echo 1000 >$HCA/ports/1/counters/port_xmit_data
+	echo 5 >$HCA/ports/2/counters/link_downed
+	succeeds rdma metrics dev hca0
+	assert_sample 'port_transmit_bytes_total{device="hca0",port="1"} 4000'
+	assert_sample 'port_speed_bytes_per_second{device="hca0",port="1"} 12500000000'
+	assert_sample 'port_transmit_wait_ticks_total{device="hca0",port="1"} 0'
+	assert_sample 'port_errors_total{device="hca0",port="2",name="link_downed"} 5'
+	assert_lacks "$output" 'wait_ticks_total{device="hca0",port="2"'
+	assert_lacks "$output" 'port="2",name="symbol_error"'
+	assert_lacks "$output" hca1
+
+	# The broken device, which was not read above, hides nothing of the others.
+	capture rdma metrics
+	assert_equal "$status" 1
+	assert_sample 'reading_success{part="objects"} 0'
+	assert_sample 'port_state{device="hca0",port="1"} 4'
+}
+
+# bats test_tags=stock-6_12
+@test "the server is on loopback, and outlasts slow and broken clients" {
+	local clients=() fd
+	serve prlimit --nofile=100 rdma metrics listen $PORT
+	succeeds ss -Hltn "sport = $PORT"
+	assert_matches "$output" " 127.0.0.1:$PORT "
+	fails "Address already in use" rdma metrics listen $PORT
+	for _ in {1..150}; do
+		exec {fd}<>/dev/tcp/127.0.0.1/$PORT
+		printf 'GET /metr' >&"$fd"
+		clients+=("$fd")
+	done
+	printf 'GET /metrics HTTP/1.1\r\n\r\n' >/dev/tcp/127.0.0.1/$PORT
+	printf '\0\xff\r\n\r\n' >/dev/tcp/127.0.0.1/$PORT
+	scrape
+	assert_sample 'port_state{device="rxe0",port="1"} 4'
+	for fd in "${clients[@]}"; do
+		exec {fd}>&-
+	done
+	kill "$PID"
+	wait "$PID"
+}
+
+# bats test_tags=stock-6_12
+@test "the server answers during a slow dump, and rests after it" {
+	load_adapter
+	start_ready hold-raw qp 5
+	echo 1500000 >/sys/module/test_adapter/parameters/query_delay_us
+	serve rdma metrics listen $PORT dev hca0
+	scrape
+	assert_sample 'reading_success{part="ports"} 1'
+	assert_sample 'reading_success{part="objects"} 0'
+	has_objects() { scrape && [[ $output == *'cgroup="/",kind="qp"} 5'* ]]; }
+	wait_until has_objects
+	echo 0 >/sys/module/test_adapter/parameters/query_delay_us
+	start_ready hold-raw qp 1
+	has_objects
+	assert_matches "$output" 'reading_age_seconds\{part="objects"\} ([7-9]|[0-9]{2,})\.'
+}
+
+# bats test_tags=stock-6_12
+@test "metrics refuses what it cannot do" {
+	for endpoint in 0 65536 :9315 ::1:9315 127.0.0.1 ''; do
+		fails "Cannot listen on '$endpoint'" rdma metrics listen "$endpoint"
+	done
+	fails "only as Prometheus text" rdma -j metrics
+	fails "cannot be in a batch" rdma -b - <<<"metrics listen $PORT"
+}
+
+query() {
+	curl -sSf --noproxy '*' http://127.0.0.1:9090/api/v1/query --data-urlencode "query=$1"
+}
+
+has_data() {
+	[[ $(query "$1" 2>&1) == *'"result":[{'* ]]
+}
+
+# bats test_tags=kernel
+@test "Prometheus scrapes the server, and every query of the dashboard has data" {
+	local expression expressions
+	load_adapter
+	rdma statistic qp set link rxe0/1 auto pid on
+	start_ready rdma cgroup exec /known dev rxe0 qp 6 mr_mem 1g rate 100kbit -- traffic -q 3 -n 0 -s 64
+	run ! in-cgroup /known hold qp 1
+	start_ready in-cgroup $'/odd"\\\xff\e' hold qp 1
+	serve rdma metrics listen $PORT
+	scrape
+	assert_sample 'cgroup_refusals_total{device="rxe0",cgroup="/known",kind="qp"} 1'
+	assert_sample 'pace_limit_bytes_per_second{device="rxe0",cgroup="/known"} 12500'
+	succeeds promtool check metrics <<<"$output"
+
+	cd "$BATS_TEST_TMPDIR"
+	echo "scrape_configs: [{job_name: rdma, scrape_interval: 2s,
+		static_configs: [{targets: ['127.0.0.1:$PORT']}]}]" | tr -d '\t' >prometheus.yml
+	start prometheus --config.file=prometheus.yml --storage.tsdb.path=data \
+		--web.listen-address=127.0.0.1:9090
+	wait_until has_data 'rdmatool_objects{cgroup="/known",kind="qp"} == 6'
+	wait_until has_data 'rate(rdmatool_qp_transmit_bytes_total{cgroup="/known"}[1m]) > 0'
+	mapfile -t expressions < <(jq -r '.panels[].targets[].expr |
+		gsub("\\$(instance|device)"; ".*") | gsub("\\$__rate_interval"; "1m")' \
+		"$PROJECT/monitoring/dashboard.json")
+	((${#expressions[@]} > 10))
+	for expression in "${expressions[@]}"; do
+		wait_until has_data "$expression"
+	done
+	rdma cgroup unset /known
+	reset_devices
+}
