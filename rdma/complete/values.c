@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values that may follow a keyword: fixed choices, and what the system has now. */
+#include <ctype.h>
 #include <dirent.h>
 #include <net/if.h>
 
@@ -161,7 +162,12 @@ void offer_param_values(struct completion *completion, const struct param *param
 {
 	const struct arg_kind *kind = param->kind;
 	const char *metavar = kind->metavar ?: "";
+	const char *bar = strrchr(metavar, '|');
 
+	if (strstr(metavar, "[,"))
+		skip_list_items(completion);
+	if (bar && !kind->choices && islower((unsigned char)bar[1]))
+		offer(completion, bar + 1, NULL);
 	for (const char *const *choice = kind->choices; choice && *choice; choice++)
 		offer(completion, *choice, NULL);
 	if (starts_with(metavar, "DEV"))

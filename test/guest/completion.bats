@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Completion of what the system has now.
 # bats file_tags=modules
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
 load ../lib/cgroups
@@ -22,6 +23,8 @@ offers() {
 	offers "rxe0 hca0" dev set ""
 	offers "hca0 hca0/1 hca0/2" res show qp link h
 	offers "hca0/1 hca0/2" stat set link h
+	offers "all rxe0 hca0" cgroup set /a dev ""
+	offers "rxe0,hca0" usage dev rxe0,h
 	offers "rxe0" res show r
 	offers "d0" link add x type rxe netdev d
 	offers "cc_rx_ce_pkts,cc_tx_cnp_pkts" stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_t

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Completion: the words that the tables give, and the scripts in real shells.
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
 
