@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # rdma config save and apply.
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
 load ../lib/cgroups
@@ -35,14 +36,14 @@ remove_limits() {
 # bats test_tags=modules
 @test "a version 1 file makes each setting, and save gives the same lines back" {
 	local odd=$'/it\'s "a" #job\\x2d\t\377' stored expected
-	file=$PROJECT/test/data/version-1.conf
+	cp "$PROJECT/test/data/version-1.conf" "$file"
 	stored=$(grep -v '^#' "$file")
 	load_adapter devices=2
 	ip link add d1 type dummy
 	mkdir "$CG/batch" "$CG$odd"
 
 	succeeds rdma config apply "$file" dry-run
-	assert_lines 10
+	assert_lines 11
 	expected=$output
 	[ ! -e /sys/class/infiniband/soft1 ]
 	succeeds rdma -d config apply "$file"

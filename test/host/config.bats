@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Configuration files that are refused before the kernel is asked anything.
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
 

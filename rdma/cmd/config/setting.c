@@ -59,10 +59,13 @@ void settings_settle(struct settings *settings)
 	if (!settings->count)
 		return;
 	qsort(settings->items, settings->count, sizeof(*settings->items), compare_settings);
-	vec_for_each(setting, settings) {
-		if (kept && compare_subjects(&settings->items[kept - 1], setting) == 0)
-			free_setting(&settings->items[--kept]);
-		settings->items[kept++] = *setting;
+	for (size_t i = 0; i < settings->count; i++) {
+		const struct setting *setting = &settings->items[i];
+
+		if (i + 1 < settings->count && compare_subjects(setting, setting + 1) == 0)
+			free_setting(setting);
+		else
+			settings->items[kept++] = *setting;
 	}
 	settings->count = kept;
 }
