@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The examples of docs/guide.md, in their order and on one scene.
+# bats file_tags=modules
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
+
+load ../lib/helpers
+load ../lib/cgroups
+
+setup_file() {
+	reset_devices
+	make_cgroups /jobs /jobs/leaky /jobs/sender
+	start_ready in-cgroup /jobs/leaky hold name worker qp 300 mr 200
+}
+
+teardown_file() {
+	rm -r /etc/rdma/config.d
+	stop_all
+	remove_cgroups
+	reset_devices
+}
+
+# blocks LANGUAGE HEADING: the lines of such code blocks under that heading.
+blocks() {
+	awk -v fence="\`\`\`$1" -v heading="$2" '
+		/^```/ { inside = $0 == fence; next }
+		/^##+ / { sub(/^#+ /, ""); chosen = $0 == heading }
+		chosen && inside' "$PROJECT/docs/guide.md"
+}
+
+# Figures and alignment vary from run to run.
+shape() {
+	sed -E 's/[0-9][0-9.]*/N/g; s/ +/ /g; s/^ | $//g'
+}
+
+# Each command succeeds, and prints at least the lines that the guide shows.
+run_examples() {
+	local line printed commands=0
+	while IFS= read -r line; do
+		if [[ $line == '$ '* ]]; then
+			succeeds bash -o pipefail -c "${line#$ }" </dev/null
+			printed=$'\n'$(shape <<<"$output")$'\n'
+			commands=$((commands + 1))
+		else
+			[[ $printed == *$'\n'"$(shape <<<"$line")"$'\n'* ]] ||
+				fail "the guide shows: $line" "but the output is:" "$output"
+		fi
+	done < <(blocks console "$1")
+	[ "$commands" -gt 0 ]
+}
+
+start_sender() {
+	start_ready in-cgroup /jobs/sender traffic "$@"
+}
+
+@test "find a leak" {
+	start_sender -H
+	run_examples "Find a leak"
+}
+
+@test "find who is sending" {
+	start_sender -n 0 -w 1
+	run_examples "Find who is sending"
+}
+
+@test "cap a job" {
+	start_sender -H
+	run_examples "Cap a job"
+}
+
+@test "keep settings across a reboot" {
+	run_examples "Keep settings across a reboot"
+}
+
+@test "the Slurm prolog" {
+	SLURM_JOB_ID=42 succeeds sh -c "$(blocks sh "A Slurm job")"
+	assert_cgroup /system.slice/slurmstepd.scope/job_42 rdma.max hca_object 1000
+}
+
+@test "monitor a fleet" {
+	run_examples "Monitor a fleet"
+}
