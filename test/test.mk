@@ -60,4 +60,9 @@ bench:
 	@+$(call GUEST_NEEDS,bench,test-adapter $(if $(AREA),,kernel))
 	@test/bench/run $(AREA)
 
-.PHONY: test-programs test-adapter test demo shell bench
+# Slow, and not part of "make test". STEPS are those of test/clean-root/run.
+test-clean-root:
+	@test/install-packages guest clean-root
+	@test/clean-root/run $(STEPS)
+
+.PHONY: test-clean-root test-programs test-adapter test demo shell bench

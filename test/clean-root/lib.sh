@@ -13,26 +13,23 @@ debian_sources() {
 		'Origin: Debian' 'Component: main' | awk '$3 ~ /^bookworm/' | sort -u
 }
 
-# in_root ROOT COMMAND...: its mounts and processes end with the command.
+# in_root ROOT COMMAND...: its mounts and processes end with the command. With
+# SHARE_CACHE set, it has the host's cache of kernels.
 in_root() {
+	# The shell stays outside as process 1, which is how packages tell a chroot.
 	# shellcheck disable=SC2016 # for the inner shell
 	unshare --mount --pid --fork --kill-child sh -ec '
-		mount --rbind "$1" "$1"
-		mount -t proc proc "$1/proc"
-		mount --rbind /dev "$1/dev"
-		for file in /etc/hosts /etc/resolv.conf; do
-			touch "$1$file"
-			mount --bind -o ro "$file" "$1$file"
-		done
-		if [ "$SHARED_CACHE" ]; then
-			mkdir -p "$1$SHARED_CACHE"
-			mount --bind "$SHARED_CACHE" "$1$SHARED_CACHE"
-		fi
-		root=$1
-		shift
+		cache=$1 root=$2
+		shift 2
+		mount --bind "$root" "$root"
+		mount -t proc proc "$root/proc"
+		mount --bind -o ro /sys "$root/sys"
+		mount --rbind /dev "$root/dev"
+		[ -z "$cache" ] || mount --bind --mkdir "$cache" "$root$cache"
 		chroot "$root" env -i HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
-			PATH=/usr/sbin:/usr/bin:/sbin:/bin ${SHARED_CACHE:+"RDMA_CACHE=$SHARED_CACHE"} "$@"
-	' in_root "$@"
+			PATH=/usr/sbin:/usr/bin:/sbin:/bin ${cache:+"RDMA_CACHE=$cache"} "$@"
+		exit
+	' in_root "${SHARE_CACHE:+$cache}" "$@"
 }
 
 # Debian's base system, with the two programs that fetching and starting a build take.
@@ -50,4 +47,5 @@ new_root() {
 	local base
 	base=$(cached "clean-root/$({ debian_sources && declare -f bootstrap; } | digest)" bootstrap)
 	cp -a "$base/root" "$1"
+	cp /etc/hosts /etc/resolv.conf "$1/etc"
 }
