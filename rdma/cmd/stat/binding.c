@@ -14,25 +14,30 @@
  */
 #define STOCK_QPS_MAX 2000
 
-static int take_port(const struct record *qp, void *port)
+#define ALREADY_BOUND "QP %u is already bound to a counter; unbind it first."
+#define NO_SUCH_QP "%s/%u has no QP %u; 'rdma resource show qp' lists them."
+
+static int ignore_record(UNUSED const struct record *record, UNUSED void *context)
 {
-	record_number(qp, RDMA_NLDEV_ATTR_PORT_INDEX, port);
 	return 0;
 }
 
-/* 0, or -ENOENT if the QP does not exist or is not on the port. */
-static int find_qp(const struct selection *link, uint32_t lqpn)
+static int look_for(const struct restrack_kind *kind, const struct selection *link, uint32_t id)
 {
-	uint64_t port;
-	int err =
-		restrack_find(&(struct restrack_query){ &restrack_qp, *link, .driver_details = true,
-							.handler = take_port, .context = &port },
-			      lqpn);
+	struct restrack_query query = { kind, *link, .driver_details = true,
+					.handler = ignore_record };
 
-	if (err == -ENOENT)
-		return hint(err, "%s/%u has no QP %u; 'rdma resource show qp' lists them.",
-			    link->device->name, link->port, lqpn);
-	return err;
+	return restrack_find(&query, id);
+}
+
+/* Whether the port has no such QP or counter. Leaves the present error as it is. */
+static bool is_missing(const struct restrack_kind *kind, const struct selection *link, uint32_t id)
+{
+	char *message = error_save();
+	int err = look_for(kind, link, id);
+
+	error_restore(message);
+	return err == -ENOENT;
 }
 
 static int take_is_auto(const struct record *mode, void *is_auto)
@@ -57,22 +62,21 @@ static char *find_cause(const struct binding *binding, uint32_t lqpn, int err)
 	if (link->device->ext_caps || err == -EPERM)
 		return NULL;
 	if (!counter_members(link, COUNTER_NONE, &lqpns) && ranges_contain(&lqpns, lqpn))
-		return xasprintf("QP %u is already bound to a counter; unbind it first.", lqpn);
+		return xasprintf(ALREADY_BOUND, lqpn);
 	if (err == -ENOMEM && lqpns.count)
 		return xasprintf("The driver of %s could not make another counter.", name);
 	if (err == -ENOMEM || err == -EOPNOTSUPP)
 		return xasprintf(
 			"The driver of %s has no QP counters, or none for this QP. Soft RoCE has them with the rdma-tool kernel modules.",
 			name);
-	if (find_qp(link, lqpn) == -ENOENT)
-		return xasprintf("%s/%u has no QP %u.", name, link->port, lqpn);
-	if (binding->cntn != COUNTER_NONE &&
-	    counter_members(link, binding->cntn, &lqpns) == -ENOENT)
+	if (is_missing(&restrack_qp, link, lqpn))
+		return xasprintf(NO_SUCH_QP, name, link->port, lqpn);
+	if (binding->cntn != COUNTER_NONE && is_missing(&restrack_counter, link, binding->cntn))
 		return xasprintf("%s/%u has no counter %" PRIu64 ".", name, link->port,
 				 binding->cntn);
 	if (err == -EINVAL)
 		return xstrdup("Kernel and user QPs cannot share a counter.");
-	return xasprintf(
+	return xstrdup(
 		"This kernel cannot bind QP 0 or 1, or a raw packet QP without CAP_NET_RAW.");
 }
 
@@ -102,38 +106,26 @@ static int bind_one(struct binding *binding, uint32_t lqpn)
 }
 
 /* A running job's QPs come and go, and the counter goes with the last of those bound so far. */
-static int bind_unless_gone(struct binding *binding, uint32_t lqpn, bool makes_counter)
+static int bind_or_skip(struct binding *binding, uint32_t lqpn, bool makes_counter)
 {
 	int err = bind_one(binding, lqpn);
-	char *message;
-	bool is_gone;
 
 	if (err == -EBUSY) {
 		binding->skipped[SKIP_ALREADY_BOUND]++;
 		return 0;
 	}
-	if (err != -ENOENT)
-		return err;
-
-	message = error_save();
-	is_gone = find_qp(&binding->link, lqpn) == -ENOENT;
-	error_restore(message);
-	if (is_gone) {
+	if (err == -ENOENT && is_missing(&restrack_qp, &binding->link, lqpn)) {
 		binding->skipped[SKIP_GONE]++;
 		return 0;
 	}
-	if (!makes_counter || binding->cntn == COUNTER_NONE)
-		return err;
-	message = error_save();
-	is_gone =
-		counter_get(&binding->link, binding->cntn, take_port, &(uint64_t){ 0 }) == -ENOENT;
-	error_restore(message);
-	if (!is_gone)
-		return err;
-	binding->skipped[SKIP_GONE] += ranges_size(&binding->bound);
-	binding->bound.count = 0;
-	binding->cntn = COUNTER_NONE;
-	return bind_one(binding, lqpn);
+	if (err == -ENOENT && makes_counter && binding->bound.count &&
+	    is_missing(&restrack_counter, &binding->link, binding->cntn)) {
+		binding->skipped[SKIP_GONE] += ranges_size(&binding->bound);
+		binding->bound.count = 0;
+		binding->cntn = COUNTER_NONE;
+		return bind_one(binding, lqpn);
+	}
+	return err;
 }
 
 static int bind_each(struct binding *binding, const struct ranges *lqpns, bool may_skip)
@@ -142,7 +134,7 @@ static int bind_each(struct binding *binding, const struct ranges *lqpns, bool m
 
 	vec_for_each(range, lqpns) {
 		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
-			int err = may_skip ? bind_unless_gone(binding, lqpn, makes_counter) :
+			int err = may_skip ? bind_or_skip(binding, lqpn, makes_counter) :
 					     bind_one(binding, lqpn);
 
 			if (err)
@@ -178,22 +170,27 @@ static int bind_all(struct binding *binding, const struct ranges *lqpns, bool ma
 	return err;
 }
 
+static int check_qp(const struct selection *link, const struct ranges *taken, uint32_t lqpn)
+{
+	int err;
+
+	if (ranges_contain(taken, lqpn))
+		return hint(fail_kernel(-EBUSY, NULL), ALREADY_BOUND, lqpn);
+	err = look_for(&restrack_qp, link, lqpn);
+	if (err == -ENOENT)
+		return hint(err, NO_SUCH_QP, link->device->name, link->port, lqpn);
+	return err;
+}
+
 /* Undoing a bind does not take back what was counted, nor the owner that it gave to a set. */
 static int check_before_joining(const struct binding *binding, const struct ranges *lqpns)
 {
 	CLEANUP(ranges_free) struct ranges taken = {};
 	int err = counter_members(&binding->link, COUNTER_NONE, &taken);
 
-	vec_for_each(range, lqpns) {
-		for (uint64_t lqpn = range->first; lqpn <= range->last && !err; lqpn++) {
-			if (ranges_contain(&taken, lqpn))
-				return hint(fail_kernel(-EBUSY, NULL),
-					    "QP %" PRIu64
-					    " is already bound to a counter; unbind it first.",
-					    lqpn);
-			err = find_qp(&binding->link, lqpn);
-		}
-	}
+	vec_for_each(range, lqpns)
+		for (uint64_t lqpn = range->first; lqpn <= range->last && !err; lqpn++)
+			err = check_qp(&binding->link, &taken, lqpn);
 	return err;
 }
 
