@@ -70,6 +70,17 @@ int request_tolerate(struct request *request, int err)
 	return 0;
 }
 
+static int visit_link(struct request *request, const struct selection *link, link_visitor visit)
+{
+	int err = visit(request, link);
+
+	/* EINVAL is all that the kernel says of a device that it no longer has. */
+	if (err == -EINVAL && device_is_gone(link->device))
+		err = hint(fail_kernel(-ENODEV, NULL), "%s went away while it was being read.",
+			   link->device->name);
+	return request_tolerate(request, err);
+}
+
 static int each_link(struct request *request, const struct selection *links, bool by_port,
 		     link_visitor visit)
 {
@@ -81,10 +92,10 @@ static int each_link(struct request *request, const struct selection *links, boo
 		struct selection link = { device, links->port, links->portless };
 
 		if (!by_port || link.port)
-			err = request_tolerate(request, visit(request, &link));
+			err = visit_link(request, &link, visit);
 		else if (!link.portless)
 			for (link.port = 1; link.port <= device->port_count && !err; link.port++)
-				err = request_tolerate(request, visit(request, &link));
+				err = visit_link(request, &link, visit);
 	}
 	return err;
 }

@@ -157,6 +157,16 @@ int device_find(const char *name, const struct device **device)
 	return suggest_hint(&suggestions, -ENODEV);
 }
 
+bool device_is_gone(const struct device *device)
+{
+	char *message = error_save();
+	struct nldev_request request;
+	int err = nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, device, 0), NULL, NULL);
+
+	error_restore(message);
+	return err == -EINVAL;
+}
+
 static int take_driver(struct attrs reply, void *driver)
 {
 	*(enum rdma_driver_id *)driver =

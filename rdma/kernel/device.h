@@ -34,6 +34,8 @@ int device_list(const struct device **first);
 int device_find(const char *name, const struct device **device);
 /* While this is on, device_find() asks nothing and finds a stand-in: for checking words alone. */
 void device_pretend(bool on);
+/* Whether the kernel has stopped answering for it. Keeps the present error message. */
+bool device_is_gone(const struct device *device);
 /* RDMA_DRIVER_UNKNOWN if the device has no verbs node to ask. */
 enum rdma_driver_id device_driver(const struct device *device);
 
