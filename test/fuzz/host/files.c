@@ -38,6 +38,7 @@ static void splice_damage(struct buffer *text, const char *healthy)
 	buffer_add_string(text, healthy + end);
 }
 
+WRAPS(file_read);
 int __wrap_file_read(UNUSED int directory, const char *path, struct buffer *text)
 {
 	size_t i = 0;
@@ -63,11 +64,13 @@ int __wrap_file_read(UNUSED int directory, const char *path, struct buffer *text
 DIR *__real_opendir(const char *path);
 int __real_open(const char *path, int flags, ...);
 
+WRAPS(opendir);
 DIR *__wrap_opendir(const char *path)
 {
 	return __real_opendir(starts_with(path, "/sys/") ? "counters" : path);
 }
 
+WRAPS(open);
 int __wrap_open(UNUSED const char *path, int flags, ...)
 {
 	if ((flags & O_ACCMODE) != O_RDONLY)
@@ -75,11 +78,13 @@ int __wrap_open(UNUSED const char *path, int flags, ...)
 	return __real_open("counters", flags);
 }
 
+WRAPS(verbs_device_maxima);
 struct device_maxima __wrap_verbs_device_maxima(UNUSED const struct device *device)
 {
 	return (struct device_maxima){ .qp = 1 };
 }
 
+WRAPS(verbs_port_mtu);
 struct value __wrap_verbs_port_mtu(UNUSED const struct device *device, UNUSED uint32_t port)
 {
 	return number_value(1024);

@@ -39,6 +39,9 @@ void output_check(bool json);
 void run_listing_with_damage(enum source source, const char *const *commands, size_t count,
 			     const uint8_t *data, size_t size);
 
+/* Declares the stand-in for a function, and checks its type. */
+#define WRAPS(function) typeof(function) __wrap_##function
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #endif

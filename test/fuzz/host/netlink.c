@@ -175,20 +175,24 @@ static void put_object(uint32_t id)
 	put_nests();
 }
 
-struct mnl_socket {
+struct exchange {
 	struct nlmsghdr request;
 	bool lists_mr_statistics;
 	unsigned int replies, rows;
 };
 
-static void put_table(struct mnl_socket *socket, uint16_t type)
+struct mnl_socket {
+	struct exchange *exchange;
+};
+
+static void put_table(struct exchange *exchange, uint16_t type)
 {
 	size_t table = start_attr(type);
 
 	for (int row = 0; row < ROWS && damage_next(source) != DAMAGE_MISSING; row++) {
 		size_t entry = start_attr(type + 1);
 
-		put_object(2 + socket->rows++);
+		put_object(2 + exchange->rows++);
 		end_attr(entry);
 	}
 	end_attr(table);
@@ -206,10 +210,11 @@ static void put_status(struct nlmsghdr *header, bool is_dump, enum damage damage
 	put_string(NLMSGERR_ATTR_MSG, "Refused");
 }
 
-ssize_t __wrap_mnl_socket_recvfrom(struct mnl_socket *socket, void *to, size_t size)
+WRAPS(mnl_socket_recvfrom);
+ssize_t __wrap_mnl_socket_recvfrom(const struct mnl_socket *socket, void *to, size_t size)
 {
 	CLEANUP(buffer_free) struct buffer message = {};
-	struct nlmsghdr header = socket->request;
+	struct nlmsghdr header = socket->exchange->request;
 	unsigned int command = RDMA_NL_GET_OP(header.nlmsg_type);
 	uint16_t table = command < ARRAY_SIZE(tables) ? tables[command] : 0;
 	bool is_dump = header.nlmsg_flags & NLM_F_DUMP;
@@ -218,10 +223,11 @@ ssize_t __wrap_mnl_socket_recvfrom(struct mnl_socket *socket, void *to, size_t s
 	reply = &message;
 	source = SOURCE_NLDEV;
 	buffer_add(reply, &header, sizeof(header));
-	if (damage || socket->replies++ == (is_dump && table ? 2U : 1U))
+	if (damage || socket->exchange->replies++ == (is_dump && table ? 2U : 1U))
 		put_status(&header, is_dump, damage);
 	else if (is_dump && table)
-		put_table(socket, socket->lists_mr_statistics ? NLDEV(RES_MR) : table);
+		put_table(socket->exchange,
+			  socket->exchange->lists_mr_statistics ? NLDEV(RES_MR) : table);
 	else
 		put_object(2);
 
@@ -235,29 +241,36 @@ ssize_t __wrap_mnl_socket_recvfrom(struct mnl_socket *socket, void *to, size_t s
 	return (ssize_t)message.length;
 }
 
-ssize_t __wrap_mnl_socket_sendto(struct mnl_socket *socket, const struct nlmsghdr *request,
-				 size_t length)
+WRAPS(mnl_socket_sendto);
+ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *data, size_t length)
 {
+	const struct nlmsghdr *request = data;
 	struct attrs attrs = { NLMSG_DATA(request), length - NLMSG_HDRLEN };
 
-	*socket = (struct mnl_socket){
+	*socket->exchange = (struct exchange){
 		.request = *request,
 		.lists_mr_statistics = attrs_number_or(attrs, NLDEV(STAT_RES), 0) == NLDEV(RES_MR),
 	};
 	return (ssize_t)length;
 }
 
+WRAPS(mnl_socket_open2);
 struct mnl_socket *__wrap_mnl_socket_open2(UNUSED int bus, UNUSED int flags)
 {
-	return xcalloc(1, sizeof(struct mnl_socket));
+	struct mnl_socket socket = { xcalloc(1, sizeof(struct exchange)) };
+
+	return xmemdup(&socket, sizeof(socket));
 }
 
+WRAPS(mnl_socket_close);
 int __wrap_mnl_socket_close(struct mnl_socket *socket)
 {
+	free(socket->exchange);
 	free(socket);
 	return 0;
 }
 
+WRAPS(mnl_socket_setsockopt);
 int __wrap_mnl_socket_setsockopt(UNUSED const struct mnl_socket *socket, UNUSED int type,
 				 UNUSED void *value, UNUSED socklen_t length)
 {
@@ -267,7 +280,7 @@ int __wrap_mnl_socket_setsockopt(UNUSED const struct mnl_socket *socket, UNUSED 
 /* The targets of a binding exclude each other, so each row leaves out some of them. */
 static void put_family_row(unsigned int row)
 {
-	for (uint16_t type = RDMA_EXT_ATTR_DEV_INDEX; type <= RDMA_EXT_ATTR_MAX; type++) {
+	for (unsigned int type = RDMA_EXT_ATTR_DEV_INDEX; type <= RDMA_EXT_ATTR_MAX; type++) {
 		if ((type == RDMA_EXT_ATTR_LQPN && row > 0) ||
 		    (type == RDMA_EXT_ATTR_PACE_PID && row > 1))
 			continue;
@@ -301,11 +314,13 @@ static int answer_family(struct nl_msg *request, unsigned int rows, nldev_handle
 	return MIN(err, 0);
 }
 
+WRAPS(ext_call);
 int __wrap_ext_call(struct nl_msg *request, nldev_handler handler, void *context)
 {
 	return answer_family(request, 1, handler, context);
 }
 
+WRAPS(ext_dump);
 int __wrap_ext_dump(struct nl_msg *request, nldev_handler handler, void *context)
 {
 	return answer_family(request, 3, handler, context);

@@ -11,6 +11,7 @@
 
 static struct buffer printed;
 
+WRAPS(write);
 ssize_t __wrap_write(int fd, const void *data, size_t length)
 {
 	if (fd != STDOUT_FILENO)
