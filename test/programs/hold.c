@@ -29,6 +29,7 @@ static const char usage[] =
 	"                 init; rts connects each QP to itself; mixed is reset, init, ...\n"
 	"  srq-every N    only each Nth QP uses an SRQ; QPs are dealt among the SRQs\n"
 	"  mr-size BYTES  4096\n"
+	"  mr-gap N       leave N ids unused before each MR\n"
 	"  churn N        first make 1000 more QPs and MRs (if any are asked for), and\n"
 	"                 after \"ready\" replace the oldest N times a second\n"
 	"  on-usr1 STATE  on SIGUSR1 move the QPs on to STATE, and print \"moved\"\n"
@@ -65,7 +66,7 @@ struct counts {
 
 static struct counts total, count;
 static const char *device_name = "rxe0";
-static size_t processes, srq_every = 1, mr_size = 4096, churn_rate;
+static size_t processes, srq_every = 1, mr_size = 4096, mr_gap, churn_rate;
 static enum ibv_qp_type qp_type = IBV_QPT_RC;
 static enum state first_state = INIT, later_state = INIT;
 static enum thread thread;
@@ -83,11 +84,11 @@ static pthread_barrier_t created;
 static void parse_pair(const char *word, const char *value)
 {
 	static const struct number_word numbers[] = {
-		{ "ctx", &total.ctx },	     { "pd", &total.pd },     { "cq", &total.cq },
-		{ "srq", &total.srq },	     { "qp", &total.qp },     { "mr", &total.mr },
-		{ "ah", &total.ah },	     { "mw", &total.mw },     { "cm_id", &total.cm_id },
-		{ "processes", &processes }, { "mr-size", &mr_size }, { "churn", &churn_rate },
-		{ "srq-every", &srq_every },
+		{ "ctx", &total.ctx },	     { "pd", &total.pd },	  { "cq", &total.cq },
+		{ "srq", &total.srq },	     { "qp", &total.qp },	  { "mr", &total.mr },
+		{ "ah", &total.ah },	     { "mw", &total.mw },	  { "cm_id", &total.cm_id },
+		{ "processes", &processes }, { "mr-size", &mr_size },	  { "churn", &churn_rate },
+		{ "mr-gap", &mr_gap },	     { "srq-every", &srq_every },
 	};
 
 	if (!strcmp(word, "dev"))
@@ -191,8 +192,11 @@ static void create_objects(void)
 	for (size_t i = 0; churn_rate && i < CHURNED; i++)
 		replace_churned(i);
 	create_queues();
-	for (size_t i = 0; i < count.mr; i++)
+	for (size_t i = 0; i < count.mr; i++) {
+		for (size_t skipped = 0; skipped < mr_gap; skipped++)
+			must_succeed(ibv_dereg_mr(new_mr()), "deregister MR");
 		printf("mr %u\n", new_mr()->lkey);
+	}
 	for (size_t i = 0; i < count.mw; i++)
 		must(ibv_alloc_mw(pd, IBV_MW_TYPE_1), "allocate MW");
 	for (size_t i = 0; i < count.ah; i++) {
