@@ -19,6 +19,7 @@ sample() {
 sample_changes() {
 	local lqpn
 	lqpn=$(held qp)
+	sample statistic-qp-describe stat qp describe link rxe0
 	sample statistic-qp-create stat qp create link rxe0/1
 	sample statistic-qp-bind stat qp bind link rxe0/1 lqpn "${lqpn%% *}"
 	sample statistic-qp-bind stat qp bind link rxe0/1 cgroup /job
