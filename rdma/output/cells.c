@@ -4,13 +4,13 @@
 #include "output/stdout.h"
 #include "record/format.h"
 
+#define WORD sizeof(uint64_t)
+
 /* Short text that is copied a word at a time, running over its end. */
 struct snippet {
-	uint64_t words[8];
 	size_t length;
+	char text[12 * WORD];
 };
-
-#define CELL_MAX (2 * sizeof(struct snippet) + FORMAT_DIGITS_MAX)
 
 struct cell {
 	enum {
@@ -19,16 +19,17 @@ struct cell {
 		CELL_HEX
 	} kind;
 	bool remembers;
-	uint64_t remembered; /* a number, or the address of stable text */
-	struct snippet last, before, after, absent;
+	uint64_t remembered;  /* a number, or the address of stable text */
+	size_t digits_offset; /* in .last */
+	struct snippet last, after, absent;
 };
 
 static bool snippet_set(struct snippet *snippet, const char *text, size_t length)
 {
-	if (length > sizeof(snippet->words))
+	if (length > sizeof(snippet->text))
 		return false;
 	if (length)
-		memcpy(snippet->words, text, length);
+		memcpy(snippet->text, text, length);
 	snippet->length = length;
 	return true;
 }
@@ -37,9 +38,8 @@ static inline char *snippet_copy(char *to, const struct snippet *snippet)
 {
 	size_t length = snippet->length;
 
-	memcpy(to, &snippet->words[0], sizeof(uint64_t));
-	for (size_t i = 1; i * sizeof(uint64_t) < length; i++) {
-		memcpy(to + i * sizeof(uint64_t), &snippet->words[i], sizeof(uint64_t));
+	for (size_t i = 0; i < length; i += 2 * WORD) {
+		memcpy(to + i, snippet->text + i, 2 * WORD);
 		/* Or the compiler makes a call to memcpy() of this loop. */
 		__asm__("");
 	}
@@ -57,9 +57,24 @@ static void prepare(const struct listing *listing, const struct cell_style *styl
 	    field->format != FORMAT_HEX)
 		return;
 	style->surround(listing, field, &before, &after);
-	if (snippet_set(&cell->before, before.data, before.length) &&
-	    snippet_set(&cell->after, after.data, after.length))
-		cell->kind = field->format == FORMAT_HEX ? CELL_HEX : CELL_DECIMAL;
+	if (before.length + FORMAT_DIGITS_MAX + WORD > sizeof(cell->last.text) ||
+	    after.length > WORD)
+		return;
+	snippet_set(&cell->last, before.data, before.length);
+	snippet_set(&cell->after, after.data, after.length);
+	cell->digits_offset = before.length;
+	cell->kind = field->format == FORMAT_HEX ? CELL_HEX : CELL_DECIMAL;
+}
+
+static inline void replace_digits(struct cell *cell, uint64_t number)
+{
+	char *end = cell->last.text + cell->digits_offset;
+
+	end = cell->kind == CELL_HEX ? format_hex(end, number) : format_decimal(end, number);
+	memcpy(end, cell->after.text, WORD);
+	cell->last.length = end + cell->after.length - cell->last.text;
+	cell->remembered = number;
+	cell->remembers = true;
 }
 
 static void render(struct listing *listing, const struct cell_style *style, size_t column,
@@ -71,6 +86,8 @@ static void render(struct listing *listing, const struct cell_style *style, size
 	size_t start = out->length;
 
 	style->render(listing, out, field, value);
+	if (cell->kind != CELL_OTHER)
+		return;
 	cell->remembered = value->number;
 	cell->remembers = (field->format < FORMAT_FLAGS ? !value->limited : value->stable) &&
 			  snippet_set(&cell->last, out->data + start, out->length - start);
@@ -89,23 +106,24 @@ void cells_write(struct listing *listing, const struct cell_style *style, const 
 			prepare(listing, style, listing->columns[i].field, &listing->cells[i]);
 	}
 
-	to = buffer_reserve(out, count * CELL_MAX);
-	for (const struct cell *cell = listing->cells; value < row + count; cell++, value++) {
+	to = buffer_reserve(out, count * sizeof(struct snippet));
+	for (struct cell *cell = listing->cells; value < row + count; cell++, value++) {
+		const struct snippet *snippet = &cell->last;
+
 		if (!value->present) {
-			to = snippet_copy(to, &cell->absent);
-		} else if (cell->kind != CELL_OTHER && likely(!value->limited)) {
-			to = snippet_copy(to, &cell->before);
-			to = cell->kind == CELL_HEX ? format_hex(to, value->number) :
-						      format_decimal(to, value->number);
-			to = snippet_copy(to, &cell->after);
-		} else if (cell->remembers && cell->remembered == value->number &&
-			   !value->limited) {
-			to = snippet_copy(to, &cell->last);
+			snippet = &cell->absent;
+		} else if (!value->limited && cell->remembered == value->number &&
+			   cell->remembers) {
+			/* As in the row before. */
+		} else if (!value->limited && cell->kind != CELL_OTHER) {
+			replace_digits(cell, value->number);
 		} else {
 			out->length = to - out->data;
 			render(listing, style, value - row, value);
-			to = buffer_reserve(out, count * CELL_MAX);
+			to = buffer_reserve(out, count * sizeof(struct snippet));
+			continue;
 		}
+		to = snippet_copy(to, snippet);
 	}
 	out->length = to - out->data;
 }

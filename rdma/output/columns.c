@@ -88,9 +88,14 @@ int columns_choose(struct columns *columns, const struct record_type *type,
 	columns->shown = columns->count;
 	if (!err && options->sort)
 		err = add_sort_key(columns, type, options);
-	vec_for_each(column, columns)
-		if (filter && column->field->flags & FIELD_NARROWED)
-			column->narrowing = filter_find(filter, column->field);
+	vec_for_each(column, columns) {
+		const struct field *field = column->field;
+
+		if (field->attr && !field->get && format_is_number(field->format))
+			column->number_attr = field->attr;
+		if (filter && field->flags & FIELD_NARROWED)
+			column->narrowing = filter_find(filter, field);
+	}
 	return err;
 }
 
@@ -119,8 +124,14 @@ int columns_read(struct columns *columns, const struct record *record, struct va
 	struct column *column = columns->items, *end = column + columns->count;
 
 	for (; column < end; column++, row++) {
-		int err = record_get(record, column->field, row);
+		int err;
 
+		/* The other members of this value stay as they started, all zeroes. */
+		if (column->number_attr) {
+			row->present = record_number(record, column->number_attr, &row->number);
+			continue;
+		}
+		err = record_get(record, column->field, row);
 		if (unlikely(err))
 			return err;
 		if (unlikely(column->pair_label) && row->present)

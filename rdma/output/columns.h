@@ -13,7 +13,7 @@ struct columns {
 
 int columns_choose(struct columns *columns, const struct record_type *type,
 		   const struct output_options *options, const struct filter *filter);
-/* The values last until the next record. */
+/* Give it the same @row each time, zeroed at first. The values last until the next record. */
 int columns_read(struct columns *columns, const struct record *record, struct value *row);
 /* A label that only records can supply is known to be wrong once none has. */
 int columns_check_seen(const struct columns *columns);

@@ -38,7 +38,8 @@ static inline const struct nlattr *attrs_next(struct attrs *rest)
 	if (rest->length < sizeof(*attr) || attr->nla_len < sizeof(*attr) ||
 	    attr->nla_len > rest->length)
 		return NULL;
-	step = MIN((size_t)NLA_ALIGN(attr->nla_len), rest->length);
+	step = ((size_t)attr->nla_len + NLA_ALIGNTO - 1) / NLA_ALIGNTO * NLA_ALIGNTO;
+	step = MIN(step, rest->length);
 	rest->data += step;
 	rest->length -= step;
 	return attr;

@@ -13,7 +13,7 @@ static inline char *format_decimal(char *to, uint64_t number)
 {
 	char *end = to + 1;
 
-	for (uint64_t rest = number; rest >= 10; rest /= 10)
+	for (uint64_t bound = 10; number >= bound && end < to + FORMAT_DIGITS_MAX; bound *= 10)
 		end++;
 	for (char *digit = end; digit > to; number /= 10)
 		*--digit = (char)('0' + number % 10);

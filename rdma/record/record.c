@@ -53,7 +53,6 @@ static struct value attr_value(const struct nlattr *attr, enum format format)
 	return value;
 }
 
-/* The value from the field's own source, whether or not it has a .get function. */
 int record_get_any(const struct record *record, const struct field *field, struct value *value)
 {
 	if (field->member)

@@ -37,23 +37,14 @@ static inline bool record_number(const struct record *record, unsigned int type,
 	return attr_number(record_attr(record, type), number);
 }
 
+/* The value from the field's own source, whether or not it has a .get function. */
 int record_get_any(const struct record *record, const struct field *field, struct value *value);
-
-static inline bool field_is_number_attr(const struct field *field)
-{
-	return field->attr && !field->get && format_is_number(field->format);
-}
 
 static inline int record_get(const struct record *record, const struct field *field,
 			     struct value *value)
 {
 	*value = (struct value){};
-	if (field->get)
-		return field->get(record, field, value);
-	if (!field_is_number_attr(field))
-		return record_get_any(record, field, value);
-	value->present = record_number(record, field->attr, &value->number);
-	return 0;
+	return (field->get ?: record_get_any)(record, field, value);
 }
 
 #endif
