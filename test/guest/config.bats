@@ -125,7 +125,7 @@ cgroup set /job dev rxe0 hca_object 10"
 }
 
 # bats test_tags=stock-6_12
-@test "what is not there yet is reported, and the rest is applied" {
+@test "what is not there yet, or needs a higher tier, is reported, and the rest is applied" {
 	mkdir "$CG/job"
 	write 'link add rxe5 type rxe netdev later' "dev set $HCA0 name ib0" \
 		'cgroup set /later dev rxe0 hca_handle 1 hca_object 1' \
@@ -137,7 +137,9 @@ $file:3: There is no cgroup /later yet; skipped."
 	assert_cgroup /job rdma.max hca_object 7
 	rdma config apply "$file" missing-ok
 
-	write 'cgroup set /job dev rxe0 hca_object 8 rate 1mbit'
+	write 'cgroup set /job dev rxe0 hca_object 8 qp 5 rate 1mbit'
+	fails "$file:1: " rdma config apply "$file" dry-run missing-ok
+	assert_equal "$output" "cgroup set /job dev rxe0 hca_object 8"
 	fails "$file:1: " rdma config apply "$file" missing-ok
 	assert_cgroup /job rdma.max hca_object 8
 }

@@ -8,7 +8,9 @@
 #include "base/error.h"
 #include "cmd/config/config.h"
 #include "cmd/config/present.h"
+#include "kernel/cgroupfs_change.h"
 #include "kernel/cgroupfs_tree.h"
+#include "kernel/pace.h"
 #include "kernel/snapshot.h"
 #include "output/stdout.h"
 
@@ -27,12 +29,13 @@ struct run {
 	const struct setting *last_missing;
 };
 
-static void report(const struct run *run, const struct setting *setting, int err)
+/* If @err is one, print it with the line that it came from. Gives @err back. */
+static int report(const struct run *run, const struct setting *setting, int err)
 {
-	if (!err)
-		return;
-	error_locate(setting->file, setting->line);
+	if (err)
+		error_locate(setting->file, setting->line);
 	request_tolerate(run->request, err);
+	return err;
 }
 
 static void report_missing(struct run *run, const struct setting *setting, const char *what,
@@ -189,6 +192,21 @@ static void vacate_names(struct run *run, struct settings *changes)
 	}
 }
 
+/* Key by key, so that a host that boots on a lower tier still gets the limits that it can have. */
+static int check_tier(const struct run *run, const struct setting *step)
+{
+	const struct known_device *known = inventory_named(&run->inventory, step->device);
+	const struct device *device = known ? known_device_get(known) : NULL;
+
+	if (device && step->kind == SETTING_RATE)
+		return pace_require(device);
+	for_each_cgroup_key(key)
+		if (device && step->kind == SETTING_LIMIT &&
+		    streq(step->key, cgroup_key_names[key]))
+			return cgroup_key_check(key, device);
+	return 0;
+}
+
 static int apply_kind(struct run *run, enum setting_kind kind)
 {
 	CLEANUP(settings_free) struct settings steps = {}, present = {}, changes = {};
@@ -201,7 +219,8 @@ static int apply_kind(struct run *run, enum setting_kind kind)
 	settings_settle(&steps);
 	read_present(run, &steps, &present);
 	vec_for_each(step, &steps)
-		if (!streq(step->value, settings_value(&present, step)))
+		if (!streq(step->value, settings_value(&present, step)) &&
+		    !report(run, step, check_tier(run, step)))
 			settings_add(&changes, *step);
 	if (!changes.count)
 		return 0;
