@@ -48,4 +48,5 @@ new_root() {
 	base=$(cached "clean-root/$({ debian_sources && declare -f bootstrap; } | digest)" bootstrap)
 	cp -a "$base/root" "$1"
 	cp /etc/hosts /etc/resolv.conf "$1/etc"
+	echo force-unsafe-io >"$1/etc/dpkg/dpkg.cfg.d/scratch"
 }
