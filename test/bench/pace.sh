@@ -4,7 +4,7 @@
 # costs a QP that has none.
 #
 # The caps are measured in real time, with its late timers, which takes an idle host. ICOUNT=1 uses
-# a clock that counts instructions instead: the host's load no longer matters, but it takes longer.
+# a clock that counts instructions instead, under which a busy host no longer slows the guest's CPU.
 
 # shellcheck source=test/bench/lib/bench.bash
 . "$(dirname "$0")/lib/bench.bash"
@@ -13,6 +13,7 @@ COUNTERS=/sys/class/infiniband/rxe0/ports/1/hw_counters
 WINDOW=$(sized 10 2)
 MTU=1024
 next_port=18515
+polling_quota=
 
 is_listening() {
 	[ "$(ss -Hltn "sport = :$1")" ]
@@ -54,6 +55,7 @@ goal_near() {
 
 cap() {
 	mkdir -p "/sys/fs/cgroup$1"
+	[ -z "$polling_quota" ] || echo "$polling_quota" >"/sys/fs/cgroup$1/cpu.max"
 	rdma cgroup set "$1" dev rxe0 rate "$2mbit"
 }
 
@@ -83,17 +85,27 @@ is_sending() {
 	[[ $(rdma pace show binding cgroup "$1") =~ wait-ns\ [1-9] ]]
 }
 
+# Set $bytes and $time. With messages of 64 KiB, acknowledgements add 0.07% to the port's count.
+sample_port() {
+	echo 0 >"$COUNTERS/lifespan"
+	read -r bytes <"$COUNTERS/sent_bytes"
+	time=$EPOCHREALTIME
+}
+
 fairness() {
-	local before after mbits
-	heading "64 QPs under one cap of 50 Mbit/s"
+	local before after mbits bytes time first_bytes first_time
+	heading "64 QPs under one cap of 50 Mbit/s, over $WINDOW s"
 	cap /many 50
-	start_timed /many write 4096 -q 64 -t 16
+	start_perftest /many write -s 65536 -q 64 -t 8 -Q 1 -D 3600
 	wait_until is_sending /many
+	sleep 1
 	before=$(psns)
+	sample_port
+	first_bytes=$bytes first_time=$time
 	sleep "$WINDOW"
+	sample_port
 	after=$(psns)
-	wait "$PID"
-	mbits=$(mbits_of "$LOG" write)
+	mbits=$(calc "($bytes - $first_bytes) * 8 / 1e6 / ($time - $first_time)")
 	row 'together, Mbit/s' "$mbits"
 	goal_near '64 QPs together' "$mbits" 50
 	goal "Jain's index over 64 QPs" "$(join <(sort <<<"$before") <(sort <<<"$after") | awk '
@@ -125,21 +137,19 @@ shared_entry() {
 # If the rate stayed OLD for some time after the command was started and was NEW from then on, the
 # bits sent say how long that was. It includes starting the command.
 delay_of_change() {
-	local old=$1 new=$2 bytes_before bytes_after began ended
-	read -r bytes_before <"$COUNTERS/sent_bytes"
-	began=$EPOCHREALTIME
+	local old=$1 new=$2 bytes time first_bytes first_time
+	sample_port
+	first_bytes=$bytes first_time=$time
 	rdma cgroup set /changing dev rxe0 rate "${new}mbit"
 	sleep 1
-	read -r bytes_after <"$COUNTERS/sent_bytes"
-	ended=$EPOCHREALTIME
-	calc "int(1000 * (($bytes_after - $bytes_before) * 8 / 1e6 - $new * ($ended - $began)) / ($old - $new))"
+	sample_port
+	calc "int(1000 * (($bytes - $first_bytes) * 8 / 1e6 - $new * ($time - $first_time)) / ($old - $new))"
 }
 
 changes() {
-	heading "From starting 'rdma cgroup set' until the new cap holds"
-	echo 0 >"$COUNTERS/lifespan"
+	heading "From starting 'rdma cgroup set' until the new cap holds, by the instruction clock"
 	cap /changing 50
-	start_perftest /changing write -s 65536 -t 8 -D 3600
+	start_perftest /changing write -s 65536 -t 8 -Q 1 -D 3600
 	wait_until is_sending /changing
 	goal 'lowering 50 to 5 Mbit/s, ms' "$(delay_of_change 50 5)" '<=' 100
 	goal 'raising 5 to 50 Mbit/s, ms' "$(delay_of_change 5 50)" '<=' 100
@@ -174,11 +184,24 @@ caps() {
 	accuracy
 	fairness
 	shared_entry
-	changes
+}
+
+# counted FUNCTION: under the instruction clock, where perftest's polling would cost the host many
+# seconds for each of the guest's. A twentieth of the CPU keeps its queues full.
+counted() {
+	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+	polling_quota='1000 20000'
+	"$1"
 }
 
 main() {
-	guest modules ${ICOUNT:+--icount} -- caps
+	if [ "${ICOUNT-}" ]; then
+		guest modules --icount -- counted caps
+	else
+		guest modules -- caps
+	fi
+	# In real time this would mostly measure how long an emulated CPU takes to start a program.
+	guest modules --icount -- counted changes
 	unpaced
 }
 
