@@ -59,8 +59,7 @@ static void undo_bind(const struct device *device, const struct earlier *earlier
 		}
 	}
 	ranges_sort(&restored);
-	for_each_number(lqpn, earlier->listed)
-	{
+	for_each_number(lqpn, earlier->listed) {
 		if (lqpn >= failed)
 			break;
 		if (!ranges_contain(&restored, lqpn))
@@ -76,8 +75,7 @@ static int refuse_qp(int err, uint64_t lqpn)
 
 static int bind_qps(const struct device *device, const struct earlier *earlier, uint32_t index)
 {
-	for_each_number(lqpn, earlier->listed)
-	{
+	for_each_number(lqpn, earlier->listed) {
 		int err = pace_bind(device, qp_target(lqpn), index);
 
 		if (err) {
@@ -102,8 +100,11 @@ static int unbind_qps(const struct device *device, const struct earlier *earlier
 	vec_for_each(binding, &earlier->bindings)
 		ranges_add(&bound, binding->target.id, binding->target.id);
 	ranges_sort(&bound);
-	for_each_number(lqpn, earlier->listed) if (!ranges_contain(&bound, lqpn)) return refuse_qp(
-		fail("The QP has no binding of its own; see 'rdma pace show binding'."), lqpn);
+	for_each_number(lqpn, earlier->listed)
+		if (!ranges_contain(&bound, lqpn))
+			return refuse_qp(
+				fail("The QP has no binding of its own; see 'rdma pace show binding'."),
+				lqpn);
 
 	vec_for_each(binding, &earlier->bindings) {
 		int err = pace_unbind(device, binding->target);
