@@ -49,9 +49,11 @@ static int run_alloc(struct request *request)
 static const struct param alloc_params[] = {
 	[ALLOC_DEV] = PACE_DEV_PARAM,
 	[ALLOC_RATE] = { "rate", &arg_rate, RATE_HELP, PARAM_REQUIRED },
-	[ALLOC_BURST] = { "burst", &arg_burst, BURST_HELP },
-	[ALLOC_PKTSIZE] = { "pktsize", &arg_pktsize, "typical packet size, a hint for hardware" },
-	[ALLOC_DEDICATED] = { "dedicated", NULL, "share the entry with no other allocation" },
+	[ALLOC_BURST] = { "burst", &arg_burst, .help = BURST_HELP },
+	[ALLOC_PKTSIZE] = { "pktsize", &arg_pktsize,
+			    .help = "typical packet size, a hint for hardware" },
+	[ALLOC_DEDICATED] = { "dedicated", NULL,
+			      .help = "share the entry with no other allocation" },
 	{},
 };
 
@@ -97,8 +99,8 @@ static int run_set(struct request *request)
 static const struct param set_params[] = {
 	[ENTRY_DEV] = PACE_DEV_PARAM,
 	[ENTRY_INDEX] = PACE_INDEX_PARAM,
-	[SET_RATE] = { "rate", &arg_rate, RATE_HELP },
-	[SET_BURST] = { "burst", &arg_burst, BURST_HELP },
+	[SET_RATE] = { "rate", &arg_rate, .help = RATE_HELP },
+	[SET_BURST] = { "burst", &arg_burst, .help = BURST_HELP },
 	{},
 };
 
