@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # rdma cgroup on a cgroup v2 mount.
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
 load ../lib/cgroups
