@@ -50,7 +50,7 @@ cycle_qps() {
 	make_cgroups /a /a/b /a/b/c /a/b/c/d
 	echo rxe0 hca_object=1000 >"$CG/a/rdma.max"
 	[ ! -e "$CG/a/rdma.resource.max" ] || echo rxe0 qp=1000 >"$CG/a/rdma.resource.max"
-	in-cgroup /a/b/c/d cycle qp "$(sized 5000 200)" | tail -n 1
+	in-cgroup /a/b/c/d cycle qp "$(sized 10 1)" 500 | tail -n 1
 }
 
 main() {
