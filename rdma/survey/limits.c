@@ -44,8 +44,8 @@ static int add_account(const struct cgroup_account *account, void *context)
 	if (!copy.device)
 		return 0;
 	copy.path = reading_keep(reading, account->path);
-	for_each_cgroup_key(key) copy.keys[key].max_from =
-		reading_keep(reading, account->keys[key].max_from);
+	for_each_cgroup_key(key)
+		copy.keys[key].max_from = reading_keep(reading, account->keys[key].max_from);
 	vec_push(&reading->accounts, copy);
 	return 0;
 }

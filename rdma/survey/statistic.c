@@ -25,7 +25,7 @@ static const struct meaning meanings[] = {
 	{ "cc_rx_ce_pkts", .signal = SIGNAL_CONGESTION },
 	/* These also count the work that is flushed when a healthy job closes its QPs. */
 	{ "*_cqe_?(flush_)error", .signal = SIGNAL_OTHER },
-	{ "*@(err|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
+	{ "*@(_err|error|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
 	{ "@(link_downed|duplicate_request)", .signal = SIGNAL_ERRORS },
 	{ "*", .signal = SIGNAL_OTHER },
 };

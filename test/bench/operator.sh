@@ -14,21 +14,14 @@ debian_usage() {
 	debian-rdma -j resource show mr | jq -c 'group_by(.pid) | map([.[0].pid, length, (map(.mrlen) | add)])'
 }
 
-# against_floor LABEL COMMAND...: in turns with the floor, so that both meet the same load.
+# against_floor LABEL COMMAND...: sets $over_floor.
 against_floor() {
-	local floor=inf best=inf
-	for _ in 1 2 3 4 5; do
-		RUNS=1 measure drain ctx pd cq qp srq mr cm_id
-		floor=$(printf '%s\n' "$floor" "$seconds" | sort -g | head -n 1)
-		RUNS=1 measure "${@:2}"
-		best=$(printf '%s\n' "$best" "$seconds" | sort -g | head -n 1)
-	done
-	seconds=$best
+	measure "${@:2}"
 	over_floor=$(ratio "$seconds" "$floor")
 	row "$1" "$floor" "$seconds" "$over_floor" "$peak_kib"
 }
 
-# A new server each time, since one that has just read the objects would rest.
+# The first, since a server that has just read the objects may rest.
 first_scrape() {
 	start rdma metrics listen $PORT
 	wait_for_line '^Serving'
@@ -46,25 +39,26 @@ key_time() {
 }
 
 busy_host() {
-	local objects processes usage scrape
+	local objects processes floor usage scrape RUNS=2 BUDGET=60
 	objects=$(sized 50000 500) processes=$(sized 500 10)
-	heading "$objects QPs and $objects MRs over $processes processes, $KERNEL (seconds)"
+	heading "$objects QPs and $objects MRs over $processes processes, $KERNEL (seconds, by -icount)"
 	# As test/vm/session does for the other programs: keep the cost of 9p out of the figures.
 	chmod -R a+rX /etc/libibverbs.d /etc/passwd /etc/nsswitch.conf "$PROJECT"/build/rdma-* \
 		/usr/lib/x86_64-linux-gnu/{libibverbs{,/*},lib{ibverbs,mlx4,mlx5,efa,mana}.so.1,libnl-route-3.so.200}
 	start_ready in-cgroup /slurm/job_1 hold qp "$objects" mr "$objects" processes "$processes"
+	measure drain ctx pd cq qp srq mr cm_id
+	floor=$seconds
 	row '' floor ours ratio 'peak KiB'
 	against_floor usage rdma usage
 	goal "usage/floor" "$over_floor" '<=' 1.3
 	usage=$seconds
-	against_floor 'usage by cgroup' rdma usage by cgroup
-	against_floor doctor rdma doctor
+	RUNS=1 against_floor 'usage by cgroup' rdma usage by cgroup
+	RUNS=1 against_floor doctor rdma doctor
 	against_floor metrics rdma metrics
 	goal "metrics/floor" "$over_floor" '<=' 1.3
-	scrape=$(for _ in 1 2 3; do first_scrape; done | sort -g | head -n 1)
-	measure drain ctx pd cq qp srq mr cm_id
-	row 'first scrape over HTTP' "$seconds" "$scrape" "$(ratio "$scrape" "$seconds")"
-	goal "scrape/floor" "$(ratio "$scrape" "$seconds")" '<=' 1.3
+	scrape=$(first_scrape)
+	row 'first scrape over HTTP' "$floor" "$scrape" "$(ratio "$scrape" "$floor")"
+	goal "scrape/floor" "$(ratio "$scrape" "$floor")" '<=' 1.3
 	RUNS=1 measure "$0" debian_usage
 	row "Debian's rdma -j with jq" '' "$seconds"
 	goal "Debian with jq/usage" "$(ratio "$seconds" "$usage")" '>=' 10
@@ -120,7 +114,7 @@ rates() {
 }
 
 main() {
-	guest stock-6.12 --memory 4096 -- busy_host
+	guest stock-6.12 --memory 4096 --icount -- busy_host
 	guest modules -- rates
 }
 

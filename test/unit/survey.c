@@ -44,6 +44,8 @@ TEST(counters_are_known_by_their_names)
 		{ "out_of_buffer", SIGNAL_ERRORS, { .number = 10 } },
 		{ "req_cqe_flush_error", SIGNAL_OTHER, { .number = 10 } },
 		{ "active_qps", SIGNAL_OTHER, { .number = 10 } },
+		{ "ack_deferred", SIGNAL_OTHER, { .number = 10 } },
+		{ "send_rnr_err", SIGNAL_ERRORS, { .number = 10 } },
 	};
 	struct statistics statistics = {};
 
