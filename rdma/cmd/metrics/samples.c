@@ -17,7 +17,7 @@ struct scrape {
 static void begin(struct scrape *scrape, const struct device *device)
 {
 	scrape->labels.length = 0;
-	prometheus_label(&scrape->labels, "device", device ? device->name : NULL);
+	prometheus_label(&scrape->labels, "device", device->name);
 }
 
 static void put(struct scrape *scrape, enum metric_id metric, struct value value)
@@ -36,7 +36,7 @@ static size_t allow(struct scrape *scrape, const char *list, size_t count)
 {
 	size_t allowed = MIN(count, scrape->limit);
 
-	begin(scrape, NULL);
+	scrape->labels.length = 0;
 	put_with(scrape, METRIC_OMITTED, "list", list, number_value(count - allowed));
 	return allowed;
 }
@@ -234,12 +234,12 @@ static void put_caps(struct scrape *scrape)
 
 static void put_readings(struct scrape *scrape)
 {
-	begin(scrape, NULL);
+	scrape->labels.length = 0;
 	put_with(scrape, METRIC_BUILD_INFO, "version", RDMA_VERSION, number_value(1));
 	for_each_part(part) {
 		const struct reading *reading = scrape->survey->parts[part];
 
-		begin(scrape, NULL);
+		scrape->labels.length = 0;
 		prometheus_label(&scrape->labels, "part", part_names[part]);
 		put(scrape, METRIC_SUCCESS, number_value(reading->started && !reading->error));
 		if (!reading->started)
