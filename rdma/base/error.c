@@ -10,10 +10,8 @@ static struct buffer message;
 
 static void add_formatted(const char *format, va_list args)
 {
-	AUTO_FREE char *text = NULL;
+	AUTO_FREE char *text = xvasprintf(format, args);
 
-	if (vasprintf(&text, format, args) < 0)
-		text = must_allocate(NULL);
 	text_add_printable(&message, text);
 }
 

@@ -30,14 +30,20 @@ char *xstrdup(const char *text)
 	return must_allocate(strdup(text));
 }
 
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return must_allocate(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
-	int length;
 
 	va_start(args, format);
-	length = vasprintf(&text, format, args);
+	text = xvasprintf(format, args);
 	va_end(args);
-	return must_allocate(length < 0 ? NULL : text);
+	return text;
 }

@@ -49,8 +49,7 @@ void print_notice(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = must_allocate(NULL);
+	text = xvasprintf(format, args);
 	va_end(args);
 	text_add_printable(&line, text);
 	write_out();

@@ -61,7 +61,9 @@ static int describe(const struct record *record, void *context)
 	free(known->netdev_state);
 	known->netdev_state = netdev_state;
 	/* The rate of a noisy port is only the kernel's guess. */
-	known->rate = netdev_state ? (struct value){} : sysfs_port_rate(record->device, number);
+	known->rate.present = false;
+	if (!netdev_state)
+		known->rate = sysfs_port_rate(record->device, number);
 	known->time = clock_now();
 	return 0;
 }

@@ -29,9 +29,8 @@ struct statistics {
 	uint64_t time; /* when they were read, on the survey's clock */
 };
 
-/* @statistics is a struct statistics. The first to come with a name, or a kind of traffic, counts.
- */
-void statistics_add(const char *name, struct value value, void *statistics);
+/* @context is a struct statistics. The first with a name, or a kind of traffic, counts. */
+void statistics_add(const char *name, struct value value, void *context);
 /* Add the hardware counters of an nldev reply. */
 int statistics_add_reply(const struct record *record, void *statistics);
 

@@ -235,11 +235,14 @@ const struct usage *usage_of_counter(const struct usage_table *table, const stru
 	vec_for_each(range, &counter->lqpns) {
 		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
 			const struct qp *qp = survey_qp(survey, counter->device, lqpn);
-			const struct usage *row = qp ? usage_of_qp(table, qp) : NULL;
+			const struct usage *row;
 
-			if (qp && (!row || (common && row != common)))
+			if (!qp)
+				continue;
+			row = usage_of_qp(table, qp);
+			if (!row || (common && row != common))
 				return NULL;
-			common = row ?: common;
+			common = row;
 		}
 	}
 	return common;

@@ -11,6 +11,7 @@ teardown() {
 # finds STATUS LEVEL CHECK TEXT [COMMAND...]: doctor, run by COMMAND, has this finding and a remedy.
 finds() {
 	capture "${@:5}" rdma -j doctor
+	# shellcheck disable=SC2154 # capture sets it
 	assert_equal "$status $stderr" "$1 "
 	assert_json "any(.level == \"$2\" and .check == \"$3\" and (.message | contains(\"$4\")) and has(\"remedy\"))"
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # the helpers set $screen
 
 load ../lib/helpers
 load ../lib/screen

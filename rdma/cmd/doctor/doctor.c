@@ -3,7 +3,6 @@
 #include "cmd/doctor/doctor.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/error.h"
 #include "cmd/commands.h"
@@ -50,8 +49,7 @@ void report(struct examination *examination, struct finding finding, const char 
 	va_list args;
 
 	va_start(args, format);
-	if (vasprintf(&message, format, args) < 0)
-		message = must_allocate(NULL);
+	message = xvasprintf(format, args);
 	va_end(args);
 	finding.message = message;
 	examination->request->failed |= finding.level == LEVEL_ERROR;

@@ -38,9 +38,10 @@ static bool is_figure(const struct field *field)
 static bool matches(const struct list *list, const void *row, const char *filter)
 {
 	for_each_field(field, list) {
-		struct value value = is_figure(field) ? (struct value){} : value_of(row, field);
+		struct value value = value_of(row, field);
 
-		if (value.present && strcasestr(text_of(field, &value), filter))
+		if (!is_figure(field) && value.present &&
+		    strcasestr(text_of(field, &value), filter))
 			return true;
 	}
 	return false;
