@@ -11,6 +11,8 @@ MANY_OWNERS=$(sized 500 20)
 # in this order no kind is measured with another's extras.
 KINDS=(ctx pd cq srq cm_id mr qp)
 declare -A SPEED_UP_GOAL=([qp]=10 [mr]=8)
+TAPE=(env "LD_PRELOAD=$PROJECT/build/test/netlink/tape.so")
+tapes=$PROJECT/build/bench/tapes
 
 milliseconds() {
 	printf '%.1f' "${1}e3"
@@ -35,7 +37,7 @@ compare() {
 
 # listing_goals KIND OWNERS: from what compare left.
 listing_goals() {
-	local what="$LARGE of $1, $2 owners"
+	local what="$LARGE of $1, owned by $2"
 	goal "$what, Debian's / ours" "$(ratio "$debian" "$text")" '>=' "${SPEED_UP_GOAL[$1]}"
 	goal "$what, text / floor" "$(ratio "$text" "$floor")" '<=' 1.2
 	goal "$what, JSON / floor" "$(ratio "$json" "$floor")" '<=' 1.3
@@ -66,7 +68,7 @@ listings() {
 	ulimit -n 1000000
 	echo 1024 65535 >/proc/sys/net/ipv4/ip_local_port_range
 
-	heading "$count of each kind, $owners owners"
+	heading "$count of each kind, owned by $owners"
 	row '' Debian floor text JSON table speed-up Debian text JSON table
 	row '' ms ms ms ms ms '' KiB KiB KiB KiB
 	for kind in "${KINDS[@]}"; do
@@ -125,7 +127,6 @@ instructions_per_row() {
 
 main() {
 	local count owners
-	tapes=$PROJECT/build/bench/tapes
 	mkdir -p "$tapes"
 	guest stock-6.12 --icount -- idle
 	for count in "$SMALL" "$MEDIUM" "$LARGE"; do
@@ -136,5 +137,4 @@ main() {
 	instructions_per_row
 }
 
-TAPE=(env "LD_PRELOAD=$PROJECT/build/test/netlink/tape.so")
 run_benchmark "$@"
