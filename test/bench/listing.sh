@@ -46,7 +46,7 @@ listing_goals() {
 one_qp() {
 	local lqpn
 	# Every other QP has a port, and so does this one.
-	lqpn=$(grep '^qp ' "$LOG" | sed -n "$((LARGE / 4 * 2))s/^qp //p")
+	lqpn=$(grep '^qp ' "$LOG" | sed -n "$((LARGE / 2 & ~1))s/^qp //p")
 	BUDGET=1 measure debian-rdma res show qp lqpn "$lqpn"
 	debian=$seconds
 	measure rdma res show qp lqpn "$lqpn"

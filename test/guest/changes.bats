@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # the assertions set $stderr
 # The commands that change something, and what they say when they cannot. Their
 # effects are read back with Debian's rdma.
 # bats file_tags=stock-6_12

@@ -90,6 +90,19 @@ selections() {
 	listings | "$compare" -j
 }
 
+@test "the comparison notices a wrong value" {
+	cat >"$BATS_TEST_TMPDIR/rdma" <<-EOF
+		#!/bin/sh
+		"$PROJECT/build/rdma" "\$@" | sed s/LINK_UP/POLLING/
+	EOF
+	chmod +x "$BATS_TEST_TMPDIR/rdma"
+	for option in -j -d -jd; do
+		capture env "PATH=$BATS_TEST_TMPDIR:$PATH" "$compare" "$option" <<<link
+		assert_equal "$status" 1
+		assert_contains "$output" physical_state
+	done
+}
+
 @test "listings match Debian's in indented JSON" {
 	listings | "$compare" -jp
 }

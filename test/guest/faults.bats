@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # the assertions set $stderr
 # The faults of iproute2's rdma that ours must not have. Those that need other
 # hardware are in test/host/scripted.bats.
 # bats file_tags=stock-6_12

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
+# shellcheck disable=SC2154 # the assertions set $stderr
 # The test machinery fails when it should.
 
 load ../lib/helpers
