@@ -35,12 +35,12 @@ left: max-wr 1023 max-sge 3 limit 0 users 1"
 		link set d1 up
 	EOF
 	rdma link add siw0 type siw netdev d1
-	capture life 198.51.100.1
-	reset_devices
-	assert_equal "$stderr$output" "created: max-wr 128 max-sge 3 limit 0 users 0
+	succeeds life 198.51.100.1
+	assert_equal "$output" "created: max-wr 128 max-sge 3 limit 0 users 0
 armed: max-wr 128 max-sge 3 limit 5 users 2
 fired: max-wr 128 max-sge 3 limit 0 users 2
 left: max-wr 128 max-sge 3 limit 0 users 1"
+	reset_devices
 }
 
 # bats test_tags=modules

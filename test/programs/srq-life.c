@@ -21,6 +21,8 @@ static struct rdma_event_channel *channel;
 static struct ibv_pd *pd;
 static struct ibv_cq *cq;
 static struct ibv_srq *srq;
+/* The siw provider takes no request without a buffer. */
+static struct ibv_sge buffer;
 
 static void show(const char *step)
 {
@@ -97,7 +99,7 @@ static struct rdma_cm_id *connect_to(struct rdma_cm_id *listener)
 
 static void fill_and_arm(void)
 {
-	struct ibv_recv_wr request = {}, *bad;
+	struct ibv_recv_wr request = { .sg_list = &buffer, .num_sge = 1 }, *bad;
 
 	for (int i = 0; i < LIMIT; i++)
 		must_succeed(ibv_post_srq_recv(srq, &request, &bad), "post receive");
@@ -108,7 +110,8 @@ static void fill_and_arm(void)
 
 static void fire(struct ibv_qp *qp)
 {
-	struct ibv_send_wr request = { .opcode = IBV_WR_SEND }, *bad;
+	struct ibv_send_wr request = { .opcode = IBV_WR_SEND, .sg_list = &buffer, .num_sge = 1 },
+			   *bad;
 	struct ibv_async_event event;
 
 	must_succeed(ibv_post_send(qp, &request, &bad), "post send");
@@ -122,6 +125,8 @@ int main(int argc, char **argv)
 {
 	struct ibv_srq_init_attr size = { .attr = { .max_wr = 100, .max_sge = 3 } };
 	struct rdma_cm_id *listener, *client;
+	static char memory[8];
+	struct ibv_mr *mr;
 	int result;
 
 	if (argc < 3)
@@ -130,6 +135,8 @@ int main(int argc, char **argv)
 	listener = listen_on(argv[1]);
 	pd = must(ibv_alloc_pd(listener->verbs), "allocate PD");
 	cq = must(ibv_create_cq(listener->verbs, 16, NULL, NULL, 0), "create CQ");
+	mr = must(ibv_reg_mr(pd, memory, sizeof(memory), IBV_ACCESS_LOCAL_WRITE), "register MR");
+	buffer = (struct ibv_sge){ (uintptr_t)memory, sizeof(memory), mr->lkey };
 	srq = must(ibv_create_srq(pd, &size), "create SRQ");
 	show("created");
 	client = connect_to(listener);
