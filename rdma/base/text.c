@@ -31,7 +31,14 @@ static bool is_control(wchar_t character)
 
 static void add(struct buffer *out, const char *text, bool escape_controls)
 {
-	while (*text) {
+	size_t plain = 0;
+
+	/* Nearly always the whole of it. */
+	while (text[plain] >= ' ' && text[plain] <= '~')
+		plain++;
+	buffer_add(out, text, plain);
+
+	for (text += plain; *text;) {
 		wchar_t character;
 		size_t length = decode(text, &character);
 

@@ -3,6 +3,7 @@
 
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
+#include "record/format.h"
 
 static const char *const states[] = {
 	"IDLE",	      "ADDR_QUERY", "ADDR_RESOLVED", "ROUTE_QUERY",    "ROUTE_RESOLVED", "CONNECT",
@@ -26,7 +27,8 @@ struct gid_address {
 };
 
 struct endpoint {
-	char address[INET6_ADDRSTRLEN];
+	int family; /* AF_INET or AF_INET6; a GID is written as the latter */
+	struct in6_addr address;
 	uint16_t port;
 };
 
@@ -39,41 +41,57 @@ static bool read_endpoint(const struct record *record, const struct field *field
 		struct sockaddr_in6 v6;
 		struct gid_address ib;
 	} socket = {};
-	const void *address;
 
 	if (!payload.length)
 		return false;
 	memcpy(&socket, payload.data, MIN(payload.length, sizeof(socket)));
 	switch (socket.v4.sin_family) {
 	case AF_INET:
-		address = &socket.v4.sin_addr;
-		endpoint->port = ntohs(socket.v4.sin_port);
-		break;
+		*endpoint = (struct endpoint){ AF_INET, .port = ntohs(socket.v4.sin_port) };
+		memcpy(&endpoint->address, &socket.v4.sin_addr, sizeof(socket.v4.sin_addr));
+		return true;
 	case AF_INET6:
-		address = &socket.v6.sin6_addr;
-		endpoint->port = ntohs(socket.v6.sin6_port);
-		break;
+		*endpoint = (struct endpoint){ AF_INET6, socket.v6.sin6_addr,
+					       ntohs(socket.v6.sin6_port) };
+		return true;
 	case AF_IB:
-		address = &socket.ib.gid;
-		endpoint->port = ntohs(socket.ib.port);
-		break;
+		*endpoint = (struct endpoint){ AF_INET6, socket.ib.gid, ntohs(socket.ib.port) };
+		return true;
 	default:
 		return false;
 	}
-	return inet_ntop(socket.v4.sin_family == AF_INET ? AF_INET : AF_INET6, address,
-			 endpoint->address, sizeof(endpoint->address));
+}
+
+/* Rows mostly share an address, and inet_ntop() costs more than all the rest of a row. */
+static char *address_text(const struct field *field, const struct endpoint *endpoint)
+{
+	static struct last_address {
+		struct endpoint endpoint;
+		size_t length;
+		char text[INET6_ADDRSTRLEN + sizeof(":65535")];
+	} source, destination;
+	struct last_address *last =
+		field->attr == RDMA_NLDEV_ATTR_RES_SRC_ADDR ? &source : &destination;
+
+	if (last->endpoint.family != endpoint->family ||
+	    !IN6_ARE_ADDR_EQUAL(&last->endpoint.address, &endpoint->address)) {
+		last->endpoint = *endpoint;
+		inet_ntop(endpoint->family, &endpoint->address, last->text, INET6_ADDRSTRLEN);
+		last->length = strlen(last->text);
+	}
+	last->text[last->length] = '\0';
+	return last->text;
 }
 
 static int get_endpoint(const struct record *record, const struct field *field, struct value *value)
 {
-	static struct buffer source, destination;
-	struct buffer *text = field->attr == RDMA_NLDEV_ATTR_RES_SRC_ADDR ? &source : &destination;
 	struct endpoint endpoint;
 
 	if (read_endpoint(record, field, &endpoint)) {
-		text->length = 0;
-		buffer_printf(text, "%s:%u", endpoint.address, endpoint.port);
-		*value = text_value(buffer_string(text));
+		char *text = address_text(field, &endpoint);
+
+		*format_decimal(stpcpy(text + strlen(text), ":"), endpoint.port) = '\0';
+		*value = text_value(text);
 	}
 	return 0;
 }
@@ -92,7 +110,7 @@ static int match_address(const struct record *record, const struct filter_term *
 	struct endpoint endpoint;
 
 	return read_endpoint(record, term->field, &endpoint) &&
-	       filter_term_has_name(term, endpoint.address);
+	       filter_term_has_name(term, address_text(term->field, &endpoint));
 }
 
 static const struct field fields[] = {
