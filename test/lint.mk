@@ -29,7 +29,7 @@ lint-tidy:
 	@$(call lint_each,$(LINT_UNITS),clang-tidy --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
 
 # cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
-# field with strsep() ignores its result, and the program has one thread.
+# field with strsep() ignores its result, and only one thread reads the system.
 CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled
 
 lint-cppcheck:
