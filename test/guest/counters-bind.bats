@@ -22,7 +22,7 @@ teardown() {
 	assert_lines 0
 	succeeds rdma -j statistic qp bind link hca0/1 lqpn 101
 	assert_json "map([.cntn, .mode, .users, .pid, .comm]) == [[2, \"manual\", 1, $PID, \"hold-raw\"]]"
-	succeeds rdma -d statistic qp bind link hca0/1 lqpn 102 cntn 2
+	succeeds rdma -d statistic qp bind link hca0/1 lqpn 102 c 2
 	assert_equal "$(values cntn users lqpn)" "2 2 101-102"
 
 	echo "102 7 700" >/sys/class/infiniband/hca0/send
@@ -71,6 +71,8 @@ teardown() {
 	fails "Skipped 3 already bound" rdma statistic qp bind link hca0/1 pid "$first"
 	fails "no counter 9" rdma statistic qp bind link hca0/1 pid "$first" cntn 9
 	fails "pid 1 has no QP" rdma statistic qp bind link hca0/1 pid 1
+	fails "There is no process" rdma statistic qp bind link hca0/1 pid 999999
+	fails "There is no cgroup /jbo" rdma statistic qp bind link hca0/1 cgroup /jbo
 	fails "only one of" rdma statistic qp bind link hca0/1 pid 1 lqpn 100
 	stop_all
 	rmdir /sys/fs/cgroup/{job/a,job/b,job,job2}

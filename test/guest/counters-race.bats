@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Everything that touches a counter, all at once. A report from KASAN or lockdep
-# fails the guest. For a longer run: test/vm/run debug --cpus 2 -- env RACE_SECONDS=60 bats FILE
+# fails the guest. For a longer run:
+#	test/vm/run debug --cpus 2 -- env PROJECT=$PWD RACE_SECONDS=60 bats FILE
 # bats file_tags=debug,smp
 
 load ../lib/helpers
@@ -11,9 +12,10 @@ teardown() {
 }
 
 # repeat NAME LINE...: run the lines over and over, with their output in the file NAME.
+# All that spins is nice, or it would starve the script that drives it.
 repeat() {
 	local file=$BATS_TEST_TMPDIR/$1 IFS=$'\n'
-	yes "${*:2}" 3>&- | rdma -force -j -batch - >"$file" 2>/dev/null 3>&- &
+	yes "${*:2}" 3>&- | nice -n 15 rdma -force -j -batch - >"$file" 2>/dev/null 3>&- &
 	RACERS+=("$!")
 }
 
@@ -39,19 +41,22 @@ has_raced() {
 }
 
 is_unlisted() {
-	! rdma link show rxe0/1 >/dev/null 2>&1
+	[ -z "$(rdma link show 2>/dev/null)" ]
 }
 
 race_once() {
 	local first last deleter
-	rdma link delete rxe0
-	rdma link add rxe0 type rxe netdev d0
-	rdma -batch - >/dev/null <<<$'stat qp create link rxe0/1\nstat qp create link rxe0/1'
-	start_ready traffic -q 2 -n 0 -w 1 -x
+	rdma -batch - >/dev/null <<-EOF
+		link add rxe0 type rxe netdev d0
+		stat qp create link rxe0/1
+		stat qp create link rxe0/1
+	EOF
+	start_ready nice -n 15 traffic -H -q 2 -n 0 -w 1 -x
 	first=$PID
-	start_racers
-	start_ready traffic -q 2 -n 0 -w 1 -x
+	start_ready nice -n 15 traffic -H -q 1 -n 0 -w 1 -x
 	last=$PID
+	start_racers
+	kill -USR1 "$first" "$last"
 	wait_until has_raced
 
 	stop "$first"
@@ -64,7 +69,6 @@ race_once() {
 	stop "$last"
 	wait "$deleter"
 	stop "${RACERS[@]}"
-	rdma link add rxe0 type rxe netdev d0
 
 	grep -o '"sent_bytes":[0-9]*,' "$BATS_TEST_TMPDIR/totals" | sort -c -n -s -t : -k 2 ||
 		fail "the total of the port went backwards"
@@ -72,7 +76,8 @@ race_once() {
 
 @test "bind, unbind, dump, QP destruction and link deletion race cleanly" {
 	local end=$((SECONDS + ${RACE_SECONDS:-3})) rounds=0 binds=0
-	while ((SECONDS < end)); do
+	rdma link delete rxe0
+	while ((rounds == 0 || SECONDS < end)); do
 		race_once
 		rounds=$((rounds + 1))
 		binds=$((binds + $(cat "$BATS_TEST_TMPDIR"/{there,back} | grep -c cntn)))

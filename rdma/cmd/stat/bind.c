@@ -7,11 +7,14 @@
 #include "cmd/res/res.h"
 #include "cmd/stat/binding.h"
 #include "cmd/stat/stat.h"
+#include "kernel/cgroupfs_tree.h"
+#include "kernel/task.h"
 
+/* cntn is before cgroup, because that is what "c" abbreviates. */
 enum {
 	ARG_LINK,
-	ARG_LQPN,
 	ARG_CNTN,
+	ARG_LQPN,
 	ARG_PID,
 	ARG_CGROUP
 };
@@ -22,8 +25,6 @@ static int bind_list(struct request *request, struct binding *binding)
 	bool prints = output->format == OUTPUT_JSON || output->detail;
 	int err = 0;
 
-	if (!request->args[ARG_LQPN].list.count)
-		return fail("Please provide at least one QP after 'lqpn'.");
 	/* A wrong --columns or --sort must be refused before the change. */
 	if (prints)
 		err = request_replace_listing(request, &counter_records);
@@ -87,6 +88,10 @@ static int refuse_nothing_bound(const struct binding *binding, const struct arg 
 		[SKIP_GONE] = "destroyed meanwhile",
 	};
 
+	if (owner->text && !cgroup_has_file(owner->text, ""))
+		return fail("There is no cgroup %s; check the path.", owner->text);
+	if (!owner->text && !task_comm(task_get(owner->number)))
+		return fail("There is no process %s.", owner->word);
 	error_set("%s %s has no QP to bind on %s/%u.", owner->param->word, owner->word,
 		  binding->link.device->name, binding->link.port);
 	for (size_t reason = 0; reason < SKIP_REASONS; reason++)
@@ -137,8 +142,8 @@ static int run_bind(struct request *request)
 
 static const struct param bind_params[] = {
 	[ARG_LINK] = { "link", &arg_port, "the port of the QPs", PARAM_REQUIRED },
-	[ARG_LQPN] = { "lqpn", &arg_u32_list, "these QPs, all or none", PARAM_ONE_OF },
 	[ARG_CNTN] = { "cntn", &arg_u32, .help = "the counter to join; a new one without this" },
+	[ARG_LQPN] = { "lqpn", &arg_u32_list, "these QPs, all or none", PARAM_ONE_OF },
 	[ARG_PID] = { "pid", &arg_pid, "the present QPs of this process", PARAM_ONE_OF },
 	[ARG_CGROUP] = { "cgroup", &arg_cgroup, "the present QPs in and below this cgroup",
 			 PARAM_ONE_OF },
@@ -168,8 +173,8 @@ static int run_unbind(struct request *request)
 
 static const struct param unbind_params[] = {
 	[ARG_LINK] = { "link", &arg_port, "the port of the counter", PARAM_REQUIRED },
-	[ARG_LQPN] = { "lqpn", &arg_u32, .help = "the QP to take off it; all without this" },
 	[ARG_CNTN] = { "cntn", &arg_u32, "the counter", PARAM_REQUIRED },
+	[ARG_LQPN] = { "lqpn", &arg_u32, .help = "the QP to take off it; all without this" },
 	{},
 };
 
