@@ -92,12 +92,13 @@ deviation() {
 # A cap keeps the rate steady, so that the three need not measure the very same seconds.
 rates() {
 	# IP, UDP, BTH and ICRC, on packets of 1024 bytes.
-	local headers=44 payload=1024 options before after shown theirs
-	options=(-d rxe0 -x 1 -F -s 65536 -t 4 -D 40 -f 2 --report_gbits)
+	local WAIT_SECONDS=120 headers=44 payload=1024 options before after shown theirs
+	options=(-d rxe0 -x 1 -F -s 65536 -t 4 -D 30 -f 2)
 	heading "Payload rates against ib_write_bw's own (Mbit/s)"
 	start ib_write_bw "${options[@]}"
 	wait_until grep -q ':4853 ' /proc/net/tcp /proc/net/tcp6
-	start rdma cgroup exec /steady dev rxe0 rate 20mbit -- ib_write_bw "${options[@]}" 127.0.0.1
+	start rdma cgroup exec /steady dev rxe0 rate 20mbit -- \
+		stdbuf -oL ib_write_bw "${options[@]}" 127.0.0.1
 	wait_for_line '#bytes'
 	screen_open 120 10 rdma top --interval 10
 	read -ra before <<<"$(sent)"
@@ -106,8 +107,8 @@ rates() {
 	read -ra after <<<"$(sent)"
 	screen_close
 	wait "$PID"
-	# From millions of messages a second, which has more digits than its bandwidth.
-	theirs=$(awk '$1 == 65536 { print $5 * 65536 * 8 }' "$LOG")
+	# Its MB are MiB. In Gbit/s it would print only one digit that counts.
+	theirs=$(awk '$1 == 65536 { print $4 * 1048576 * 8e-6 }' "$LOG")
 	row '' ours perftest %
 	deviation top "$(calc "$shown * $payload / ($payload + $headers)")" "$theirs"
 	deviation metrics "$(calc "(${after[0]} - ${before[0]} - $headers * (${after[1]} - ${before[1]})) * 8e-6 / (${after[2]} - ${before[2]})")" "$theirs"
