@@ -101,6 +101,9 @@ rates() {
 		stdbuf -oL ib_write_bw "${options[@]}" 127.0.0.1
 	wait_for_line '#bytes'
 	screen_open 120 10 rdma top --interval 10
+	# By then the traffic is steady, and the program is in memory.
+	shows '^By process: [1-9]'
+	sent >/dev/null
 	read -ra before <<<"$(sent)"
 	shows '^rxe0/1 +ACTIVE +([0-9.]+) Mbit/s'
 	shown=${BASH_REMATCH[1]}
