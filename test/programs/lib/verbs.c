@@ -15,15 +15,21 @@ struct ibv_device *find_device(const char *name)
 	errx(1, "no device %s", name);
 }
 
-struct ibv_ah_attr own_address(struct ibv_context *context)
+int try_own_address(struct ibv_context *context, struct ibv_ah_attr *address)
 {
-	struct ibv_ah_attr address = {
+	*address = (struct ibv_ah_attr){
 		.is_global = 1,
 		.port_num = PORT,
 		.grh = { .sgid_index = GID_INDEX, .hop_limit = 1 },
 	};
+	return ibv_query_gid(context, PORT, GID_INDEX, &address->grh.dgid);
+}
 
-	must_succeed(ibv_query_gid(context, PORT, GID_INDEX, &address.grh.dgid), "query GID");
+struct ibv_ah_attr own_address(struct ibv_context *context)
+{
+	struct ibv_ah_attr address;
+
+	must_succeed(try_own_address(context, &address), "query GID");
 	return address;
 }
 
@@ -44,7 +50,7 @@ struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *s
 	return ibv_create_qp(pd, &attr);
 }
 
-void init_qp(struct ibv_qp *qp)
+int try_init_qp(struct ibv_qp *qp)
 {
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_INIT,
@@ -55,7 +61,12 @@ void init_qp(struct ibv_qp *qp)
 	int mask = IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX;
 
 	mask |= qp->qp_type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS;
-	must_succeed(ibv_modify_qp(qp, &attr, mask), "move QP to INIT");
+	return ibv_modify_qp(qp, &attr, mask);
+}
+
+void init_qp(struct ibv_qp *qp)
+{
+	must_succeed(try_init_qp(qp), "move QP to INIT");
 }
 
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn)
@@ -67,6 +78,12 @@ void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn)
 
 void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
 		     struct connection connection)
+{
+	must_succeed(try_connect_qp(qp, peer, peer_qpn, connection), "connect QP");
+}
+
+int try_connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
+		   struct connection connection)
 {
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTR,
@@ -81,6 +98,7 @@ void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_q
 		.rnr_retry = 7,
 	};
 	int receive = IBV_QP_STATE, send = IBV_QP_STATE | IBV_QP_SQ_PSN;
+	int error;
 
 	if (qp->qp_type != IBV_QPT_UD)
 		receive |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
@@ -89,7 +107,7 @@ void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_q
 		send |= IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
 			IBV_QP_MAX_QP_RD_ATOMIC;
 	}
-	must_succeed(ibv_modify_qp(qp, &attr, receive), "move QP to RTR");
+	error = ibv_modify_qp(qp, &attr, receive);
 	attr.qp_state = IBV_QPS_RTS;
-	must_succeed(ibv_modify_qp(qp, &attr, send), "move QP to RTS");
+	return error ?: ibv_modify_qp(qp, &attr, send);
 }

@@ -35,4 +35,10 @@ struct connection {
 void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
 		     struct connection connection);
 
+/* For a program that goes on after a refusal. Each returns 0 for success. */
+int try_own_address(struct ibv_context *context, struct ibv_ah_attr *address);
+int try_init_qp(struct ibv_qp *qp);
+int try_connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
+		   struct connection connection);
+
 #endif

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+STRESS_OBJECTS := $(patsubst %.c,build/%.o,$(wildcard test/stress/*.c))
+
+$(STRESS_OBJECTS): build/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/test/stress/stress: $(STRESS_OBJECTS) build/test/programs/lib/support.a
+	$(CC) -o $@ $^ $(TEST_LIBS)
+
+-include $(wildcard $(STRESS_OBJECTS:.o=.d))
+
+test-programs: build/test/stress/stress
+
+# DURATION is in seconds. Without a SEED it picks one, and prints it.
+stress:
+	@+$(call GUEST_NEEDS,,kernel-debug)
+	@test/stress/run $(or $(DURATION),1800) $(SEED)
+
+.PHONY: stress

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Chooses operations, fails their allocations, and counts. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "stress.h"
+
+/* One operation in this many has an allocation set to fail. */
+#define FAILURE_PERIOD 6
+/* What has never succeeded is tried this much more, so that a short run covers everything. */
+#define UNDONE_FACTOR 4
+#define LEAF_CGROUPS 4
+
+static const char *const cgroups[] = {
+	"/stress/a/x", "/stress/a/y", "/stress/b/z", "/stress/c", "/stress/a", "/stress/b",
+};
+
+unsigned int roll(size_t limit)
+{
+	return (unsigned int)((size_t)random() % limit);
+}
+
+const char *any_cgroup(void)
+{
+	return ANY(cgroups);
+}
+
+const char *any_leaf_cgroup(void)
+{
+	return cgroups[roll(LEAF_CGROUPS)];
+}
+
+void share_tallies(struct role *role)
+{
+	role->tallies = mmap(NULL, role->count * sizeof(*role->tallies), PROT_READ | PROT_WRITE,
+			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (role->tallies == MAP_FAILED)
+		err(1, "map the tallies");
+}
+
+int open_fail_nth(pid_t pid)
+{
+	char path[64];
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/fail-nth", pid);
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		err(1, "%s", path);
+	return fd;
+}
+
+/* Which of the next allocations fails, or with 0, none. */
+static void fail_allocation(int fail_nth, unsigned int nth)
+{
+	char text[16];
+
+	/* This fails only if the process is gone, and the next operation will notice that. */
+	(void)!pwrite(fail_nth, text, snprintf(text, sizeof(text), "%u", nth), 0);
+}
+
+/* The kernel counts down to 0. */
+static bool allocation_has_failed(int fail_nth)
+{
+	char digit;
+
+	return pread(fail_nth, &digit, 1, 0) == 1 && digit == '0';
+}
+
+static size_t choose(const struct role *role)
+{
+	size_t chosen = 0, total = 0;
+
+	for (size_t i = 0; i < role->count; i++) {
+		unsigned int weight = role->operations[i].weight;
+
+		weight *= role->tallies[i].done ? 1 : UNDONE_FACTOR;
+		total += weight;
+		if (roll(total) < weight)
+			chosen = i;
+	}
+	return chosen;
+}
+
+bool operate(const struct role *role, int fail_nth)
+{
+	size_t chosen = choose(role);
+	const struct operation *operation = &role->operations[chosen];
+	struct tally *tally = &role->tallies[chosen];
+	bool failing = fail_nth >= 0 && !roll(FAILURE_PERIOD);
+
+	tally->tried++;
+	/* Most operations allocate a few times, and some hundreds of times. */
+	if (failing)
+		fail_allocation(fail_nth, 1 + roll(1U << (1 + roll(8))));
+	tally->done += operation->run ? operation->run() : give_command(operation->command);
+	if (failing) {
+		tally->failed_allocations += allocation_has_failed(fail_nth);
+		fail_allocation(fail_nth, 0);
+	}
+	return failing;
+}
+
+const char *first_undone(const struct role *role)
+{
+	for (size_t i = 0; i < role->count; i++)
+		if (!role->tallies[i].done)
+			return role->operations[i].name;
+	return NULL;
+}
+
+void print_tallies(const struct role *role)
+{
+	unsigned long tried = 0, done = 0, failed = 0;
+
+	printf("%-28s %9s %9s %18s\n", role->name, "tried", "succeeded", "failed allocations");
+	for (size_t i = 0; i < role->count; i++) {
+		const struct tally *tally = &role->tallies[i];
+
+		printf("  %-26s %9lu %9lu %18lu\n", role->operations[i].name, tally->tried,
+		       tally->done, tally->failed_allocations);
+		tried += tally->tried;
+		done += tally->done;
+		failed += tally->failed_allocations;
+	}
+	printf("  %-26s %9lu %9lu %18lu\n", "all", tried, done, failed);
+}
