@@ -31,7 +31,7 @@ offers() {
 }
 
 @test "cgroups, a level at a time, and never one with a control character" {
-	mkdir -p "$CG"/{jobs/a,"x y",$'x\e[2J',$'x\ty'}
+	mkdir -p "$CG/jobs/a" "$CG/x y" "$CG/"$'x\e[2J' "$CG/"$'x\ty'
 	offers "/jobs /jobs/a" cgroup set /j
 	offers "/jobs/a" res show qp cgroup /jobs/
 	offers "/jobs /jobs/a" cgroup /j

@@ -13,7 +13,8 @@ teardown() {
 
 # sample DEFINITION WORD...: keep what the command prints.
 sample() {
-	rdma -dd -j "${@:2}" >"$samples/$1.$((++count))"
+	count=$((count + 1))
+	rdma -dd -j "${@:2}" >"$samples/$1.$count"
 }
 
 sample_changes() {
