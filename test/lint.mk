@@ -30,7 +30,7 @@ lint-tidy:
 
 # cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
 # field with strsep() ignores its result, and only one thread reads the system.
-CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled
+CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled readdirCalled
 
 lint-cppcheck:
 	@echo $(LINT_PRODUCT) | xargs -r cppcheck --quiet --error-exitcode=1 --inline-suppr \
