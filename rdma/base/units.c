@@ -79,9 +79,8 @@ int units_parse_rate(const char *text, uint64_t *bits_per_second)
 	if (err == -ERANGE)
 		return fail("The rate '%s' is too large.", text);
 	if (err && digits)
-		return fail(
-			"The rate '%s' needs a unit in bits: write %.*skbit, %.*smbit or %.*sgbit (a byte is 8 bits).",
-			text, digits, text, digits, text, digits, text);
+		return fail("The rate '%s' needs a unit in bits: write %.*skbit, %.*smbit or %.*sgbit (a byte is 8 bits).",
+			    text, digits, text, digits, text, digits, text);
 	if (err)
 		return fail("'%s' is not a rate: write it like 100mbit or 2.5gbit.", text);
 	return 0;
@@ -94,9 +93,8 @@ int units_parse_size(const char *text, uint64_t *bytes)
 	if (err == -ERANGE)
 		return fail("The size '%s' is too large.", text);
 	if (err)
-		return fail(
-			"'%s' is not a size: write bytes, or a number with k, m, g or t (powers of 1024).",
-			text);
+		return fail("'%s' is not a size: write bytes, or a number with k, m, g or t (powers of 1024).",
+			    text);
 	return 0;
 }
 

@@ -29,9 +29,8 @@ static int parse_u32_list(struct arg *arg)
 	if (number_parse_list(arg->word, false, &arg->list) &&
 	    !ranges_overlap(&arg->list, (uint64_t)UINT32_MAX + 1, UINT64_MAX))
 		return 0;
-	return fail(
-		"%s must be a list of numbers and ascending ranges, such as 17,20-23, not '%s'.",
-		name_of_param(arg), arg->word);
+	return fail("%s must be a list of numbers and ascending ranges, such as 17,20-23, not '%s'.",
+		    name_of_param(arg), arg->word);
 }
 
 int arg_parse_name(struct arg *arg)
@@ -48,9 +47,8 @@ int arg_parse_name(struct arg *arg)
 int arg_parse_device_name(struct arg *arg)
 {
 	if (strpbrk(arg->word, "/%") || streq(arg->word, ".") || streq(arg->word, ".."))
-		return fail(
-			"'%s' cannot name a device; choose a name without / or %% that is not . or ..",
-			arg->word);
+		return fail("'%s' cannot name a device; choose a name without / or %% that is not . or ..",
+			    arg->word);
 	return arg_parse_name(arg);
 }
 

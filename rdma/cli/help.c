@@ -118,14 +118,15 @@ static void add_overview(void)
 	buffer_add_string(out, "\nOptions:\n");
 	for (const struct option_info *option = option_table; option->name; option++) {
 		bool has_letter = option->letter <= CHAR_MAX;
-		AUTO_FREE char *term = xasprintf(
-			"%c%c%c --%s %s", has_letter ? '-' : ' ', has_letter ? option->letter : ' ',
-			has_letter ? ',' : ' ', option->name, option->metavar ?: "");
+		AUTO_FREE char *term =
+			xasprintf("%c%c%c --%s %s", has_letter ? '-' : ' ',
+				  has_letter ? option->letter : ' ', has_letter ? ',' : ' ',
+				  option->name, option->metavar ?: "");
 
 		add_entry(term, option->help);
 	}
-	buffer_add_string(
-		out, "\nAny word may be shortened. 'rdma OBJECT help' and rdma(8) tell more.\n");
+	buffer_add_string(out,
+			  "\nAny word may be shortened. 'rdma OBJECT help' and rdma(8) tell more.\n");
 }
 
 void help_print(const struct command *command, const char *path)

@@ -161,9 +161,8 @@ static int move_to_namespace(struct nlmsghdr *message, const struct device *devi
 	close(fd);
 
 	if (err == -EOPNOTSUPP && system_setting(RDMA_NLDEV_SYS_ATTR_NETNS_MODE))
-		return hint(
-			err,
-			"All network namespaces share the devices; first run 'rdma system set netns exclusive'.");
+		return hint(err,
+			    "All network namespaces share the devices; first run 'rdma system set netns exclusive'.");
 	if (err == -EOPNOTSUPP)
 		return hint(err, "The driver of %s cannot change network namespace.", device->name);
 	if (err == -EINVAL)
@@ -187,10 +186,9 @@ static int run_set(struct request *request)
 		mnl_attr_put_u8(header, RDMA_NLDEV_ATTR_DEV_DIM, args[SET_MODERATION].number);
 	err = nldev_set(header, NULL, NULL);
 	if (err == -EEXIST)
-		return hint(
-			err,
-			"Another device has the name '%s', perhaps in another network namespace.",
-			args[SET_NAME].word);
+		return hint(err,
+			    "Another device has the name '%s', perhaps in another network namespace.",
+			    args[SET_NAME].word);
 	return err;
 }
 

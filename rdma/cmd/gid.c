@@ -74,9 +74,8 @@ static int has_prefix(const struct in6_addr *gid, const char *list)
 		uint64_t bits;
 
 		if (!parse_prefix(strsep(&rest, ","), &prefix, &bits))
-			return fail(
-				"'%s' is not a list of addresses or networks, such as 192.0.2.1,2001:db8::/32.",
-				list);
+			return fail("'%s' is not a list of addresses or networks, such as 192.0.2.1,2001:db8::/32.",
+				    list);
 		found |= memcmp(gid, &prefix, bits / 8) == 0 &&
 			 (bits % 8 == 0 ||
 			  (gid->s6_addr[bits / 8] ^ prefix.s6_addr[bits / 8]) >> (8 - bits % 8) ==

@@ -185,10 +185,9 @@ static int run_add(struct request *request)
 	case ENODEV:
 		return hint(err, "There is no network interface '%s'; see 'ip link'.", netdev);
 	case EINVAL:
-		return hint(
-			err,
-			"This kernel has no module for link type '%s', or that type cannot use %s. The types are rxe (module rdma_rxe) and siw (module siw).",
-			type, netdev);
+		return hint(err,
+			    "This kernel has no module for link type '%s', or that type cannot use %s. The types are rxe (module rdma_rxe) and siw (module siw).",
+			    type, netdev);
 	case EEXIST:
 	case EALREADY:
 		return hint(err, "%s has a link of this type already; see 'rdma link'.", netdev);

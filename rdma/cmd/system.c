@@ -87,10 +87,9 @@ static int run_set(struct request *request)
 				request->args[SET_PRIVILEGED_QKEY].number);
 	err = nldev_set(&message.header, NULL, NULL);
 	if (err == -EBUSY)
-		return hint(
-			err,
-			"Other network namespaces exist; 'lsns -t net' lists them. Remove them, or boot with ib_core.netns_mode=%d.",
-			(int)netns->number);
+		return hint(err,
+			    "Other network namespaces exist; 'lsns -t net' lists them. Remove them, or boot with ib_core.netns_mode=%d.",
+			    (int)netns->number);
 	if (err == -EINVAL && !netns->given)
 		return hint(err,
 			    "This kernel has no privileged-qkey setting; it came with Linux 6.7.");

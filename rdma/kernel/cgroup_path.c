@@ -93,8 +93,8 @@ int cgroup_mount_find(const struct cgroup_mount **mount)
 		int err = file_read(AT_FDCWD, "/proc/self/mountinfo", &text);
 
 		if (err)
-			return fail_errno(
-				err, "Cannot look for the cgroup mount in /proc/self/mountinfo");
+			return fail_errno(err,
+					  "Cannot look for the cgroup mount in /proc/self/mountinfo");
 		cgroup_mount_parse(text.data, &found);
 	}
 	if (found.point)
@@ -112,18 +112,15 @@ int cgroup_path_parse(const char *text, char **path)
 	int err;
 
 	if (strlen(text) >= PATH_MAX)
-		return fail(
-			"The cgroup path '%.40s...' is longer than %d bytes, which no path may be.",
-			text, PATH_MAX - 1);
+		return fail("The cgroup path '%.40s...' is longer than %d bytes, which no path may be.",
+			    text, PATH_MAX - 1);
 	if (text[0] != '/')
-		return fail(
-			"The cgroup path '%s' must start with /, as in /system.slice/a.service.",
-			text);
+		return fail("The cgroup path '%s' must start with /, as in /system.slice/a.service.",
+			    text);
 	for (char *name = strtok_r(names, "/", &rest); name; name = strtok_r(NULL, "/", &rest)) {
 		if (streq(name, ".."))
-			return fail(
-				"The cgroup path '%s' may not contain '..'; write it out from /.",
-				text);
+			return fail("The cgroup path '%s' may not contain '..'; write it out from /.",
+				    text);
 		if (!streq(name, "."))
 			buffer_printf(&clean, "/%s", name);
 	}

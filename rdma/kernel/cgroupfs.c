@@ -108,8 +108,8 @@ static int read_accounts(struct walk *walk, struct level *level)
 
 	if (!walk->files[CGROUP_FILE_MAX])
 		choose_files(walk, level->fd);
-	err = read_file(walk, level, CGROUP_FILE_CURRENT) ?:
-							    read_file(walk, level, CGROUP_FILE_MAX);
+	err = read_file(walk, level, CGROUP_FILE_CURRENT);
+	err = err ?: read_file(walk, level, CGROUP_FILE_MAX);
 	if (err)
 		level->accounts.count = 0;
 

@@ -29,12 +29,10 @@ int cgroup_key_check(enum cgroup_key key, const struct device *device)
 	if (key == CGROUP_HCA_HANDLE || key == CGROUP_HCA_OBJECT ||
 	    device->ext_caps & RDMA_EXT_CAP_CGROUP_RESOURCES)
 		return 0;
-	error_set(
-		"This kernel cannot limit %s; that takes the kernel tier, a kernel built with the whole patch series.",
-		cgroup_key_names[key]);
-	return hint(
-		-EOPNOTSUPP,
-		"Any kernel can limit hca_handle (contexts) and hca_object (all objects together).");
+	error_set("This kernel cannot limit %s; that takes the kernel tier, a kernel built with the whole patch series.",
+		  cgroup_key_names[key]);
+	return hint(-EOPNOTSUPP,
+		    "Any kernel can limit hca_handle (contexts) and hca_object (all objects together).");
 }
 
 void cgroup_change_add(struct cgroup_change *change, const char *device_name, enum cgroup_key key,
@@ -85,9 +83,8 @@ int cgroup_change_check(const struct cgroup_change *change)
 		return err;
 	vec_for_each(limit, &change->limits)
 		if (limit->max != CGROUP_UNLIMITED && strpbrk(limit->device_name, " \t\n\v\f\r"))
-			return fail(
-				"A cgroup cannot limit '%s', whose name has white space; rename it with 'rdma dev set'.",
-				limit->device_name);
+			return fail("A cgroup cannot limit '%s', whose name has white space; rename it with 'rdma dev set'.",
+				    limit->device_name);
 	if (needs_controller(change))
 		err = cgroup_check_controller(path, change->enter);
 	return err ?: cgroup_check_writable(path, max_file(path));
@@ -125,13 +122,11 @@ static int enter(struct cgroup_change *change)
 		return 0;
 	error_set_errno(err, "Cannot enter the cgroup %s", change->path);
 	if (err == -EBUSY)
-		return hint(
-			err,
-			"A cgroup whose children have controllers holds no processes; name a cgroup below it.");
+		return hint(err,
+			    "A cgroup whose children have controllers holds no processes; name a cgroup below it.");
 	if (err == -EACCES)
-		return hint(
-			err,
-			"Without root, a process moves only within the subtree that was delegated to its user.");
+		return hint(err,
+			    "Without root, a process moves only within the subtree that was delegated to its user.");
 	return err;
 }
 
@@ -205,9 +200,8 @@ static int write_limits(struct cgroup_change *change)
 	int err = cgroupfs_get(change->path, write_account, &writing);
 
 	if (!err && needs_controller(change) && writing.limits_done < change->limits.count)
-		return fail(
-			"A device or the rdma controller went away from %s meanwhile; try again.",
-			change->path);
+		return fail("A device or the rdma controller went away from %s meanwhile; try again.",
+			    change->path);
 	return err;
 }
 

@@ -45,17 +45,14 @@ int cgroup_fail_write(int err, const char *path, const char *file)
 
 	error_set_errno(err, "Cannot write to %s", name);
 	if (err == -EACCES)
-		return hint(
-			err,
-			"Run it as root, or name a cgroup below one that was delegated to you.");
+		return hint(err,
+			    "Run it as root, or name a cgroup below one that was delegated to you.");
 	if (err == -EPERM && streq(path, "/"))
-		return hint(
-			err,
-			"The limits of a cgroup namespace are set from outside it; name a cgroup below /.");
+		return hint(err,
+			    "The limits of a cgroup namespace are set from outside it; name a cgroup below /.");
 	if (err == -EROFS)
-		return hint(
-			err,
-			"The cgroup mount is read-only, as in most containers; run it on the host.");
+		return hint(err,
+			    "The cgroup mount is read-only, as in most containers; run it on the host.");
 	return err;
 }
 
@@ -131,15 +128,13 @@ static int check_can_pass_on(const char *path, bool leaving)
 	if (!streq(type, "domain")) {
 		error_set("Cannot turn on the rdma controller below %s, whose type is '%s'.", path,
 			  type);
-		return hint(
-			-EOPNOTSUPP,
-			"The controller does not work in a threaded subtree; set the limit at its top.");
+		return hint(-EOPNOTSUPP,
+			    "The controller does not work in a threaded subtree; set the limit at its top.");
 	}
 	processes = count_processes(path, leaving);
 	if (processes) {
-		error_set(
-			"Cannot turn on the rdma controller below %s, which has %zu process%s of its own.",
-			path, processes, processes == 1 ? "" : "es");
+		error_set("Cannot turn on the rdma controller below %s, which has %zu process%s of its own.",
+			  path, processes, processes == 1 ? "" : "es");
 		return hint(-EBUSY,
 			    "Move %s into a child of %s first, or set the limit on %s itself.",
 			    processes == 1 ? "it" : "them", path, path);
@@ -153,12 +148,10 @@ int cgroup_check_offered(void)
 		return 0;
 	error_set("The cgroup mount does not offer the rdma controller.");
 	if (cgroup_has_file("/", "cgroup.type"))
-		return hint(
-			-EOPNOTSUPP,
-			"From outside this container, write +rdma to cgroup.subtree_control in each cgroup above it.");
-	return hint(
-		-EOPNOTSUPP,
-		"The kernel needs CONFIG_CGROUP_RDMA and no cgroup_disable=rdma; a v1 hierarchy that holds the controller must be mounted.");
+		return hint(-EOPNOTSUPP,
+			    "From outside this container, write +rdma to cgroup.subtree_control in each cgroup above it.");
+	return hint(-EOPNOTSUPP,
+		    "The kernel needs CONFIG_CGROUP_RDMA and no cgroup_disable=rdma; a v1 hierarchy that holds the controller must be mounted.");
 }
 
 int cgroup_check_controller(const char *path, bool leaving)

@@ -22,10 +22,11 @@ int cgroup_caps_compare_paths(const char *a, const char *b)
 static int compare_caps(const void *first, const void *second)
 {
 	const struct cgroup_cap *a = first, *b = second;
+	int order = cgroup_caps_compare_paths(a->path, b->path);
 
-	return cgroup_caps_compare_paths(a->path, b->path) ?:
-							     (a->device->index > b->device->index) -
-			       (a->device->index < b->device->index);
+	if (order)
+		return order;
+	return (a->device->index > b->device->index) - (a->device->index < b->device->index);
 }
 
 static int keep_cap(const struct record *record, void *context)
@@ -124,8 +125,8 @@ int cap_change_apply(struct cap_change *change)
 
 	if (!change->devices.count)
 		return 0;
-	err = pace_cgroup_target(change->path, &change->target) ?:
-								  cgroup_caps_read(&change->before);
+	err = pace_cgroup_target(change->path, &change->target);
+	err = err ?: cgroup_caps_read(&change->before);
 	while (!err && change->done < change->devices.count) {
 		err = change_device(change, change->devices.items[change->done]);
 		change->done += !err;

@@ -99,9 +99,8 @@ static int check_progress(struct walk *walk)
 	if (++walk->empty_messages <= walk->pass + 2)
 		return 0;
 	fail_kernel(-EMSGSIZE, NULL);
-	error_add(
-		"One %s on %s has more QPs than this kernel can put in a message, so neither it nor any after it can be listed.",
-		query->kind->name, query->link.device->name);
+	error_add("One %s on %s has more QPs than this kernel can put in a message, so neither it nor any after it can be listed.",
+		  query->kind->name, query->link.device->name);
 	return hint(-EMSGSIZE, "The rdma-tool kernel modules lift this limit.");
 }
 
@@ -215,9 +214,8 @@ static int dump_until_whole(struct walk *walk)
 	if (err || !coverage.open.count)
 		return err;
 	fail_kernel(-EAGAIN, NULL);
-	error_add(
-		"The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing.",
-		walk->query->kind->name, walk->query->link.device->name, PASS_LIMIT);
+	error_add("The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing.",
+		  walk->query->kind->name, walk->query->link.device->name, PASS_LIMIT);
 	return hint(-EAGAIN,
 		    "Try again, or use the rdma-tool kernel modules, whose listings are exact.");
 }

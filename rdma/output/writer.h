@@ -8,7 +8,7 @@
 struct column {
 	const struct field *field;
 	unsigned int number_attr; /* if the value is just this attribute, as most are */
-	char *pair_label; /* only this one of the field's pairs */
+	char *pair_label;	  /* only this one of the field's pairs */
 	bool pair_seen;
 	const struct filter_term *narrowing;
 	struct ranges narrowed;

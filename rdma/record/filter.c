@@ -91,10 +91,9 @@ static int parse_term(struct filter_term *term)
 	default:
 		if (number_parse_list(term->text, field->format == FORMAT_HEX, &term->numbers))
 			return 0;
-		return hint(
-			fail("Unsupported filter option: %s", field->label),
-			"'%s' is not a list of 64-bit numbers and ascending ranges, such as 1,5-9%s.",
-			term->text, field->format == FORMAT_HEX ? ",0x2f5" : "");
+		return hint(fail("Unsupported filter option: %s", field->label),
+			    "'%s' is not a list of 64-bit numbers and ascending ranges, such as 1,5-9%s.",
+			    term->text, field->format == FORMAT_HEX ? ",0x2f5" : "");
 	}
 }
 

@@ -53,9 +53,9 @@ static int add_account(const struct cgroup_account *account, void *context)
 static int compare_accounts(const void *a, const void *b)
 {
 	const struct cgroup_account *left = a, *right = b;
+	int order = COMPARE(left->device->index, right->device->index);
 
-	return COMPARE(left->device->index, right->device->index) ?:
-								    strcmp(left->path, right->path);
+	return order ?: strcmp(left->path, right->path);
 }
 
 int read_accounts(struct reading *reading)

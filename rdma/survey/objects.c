@@ -81,8 +81,9 @@ static inline struct holding *holding_of(struct tally *tally, const struct recor
 	struct holding *holding;
 
 	if (unlikely(!thread))
-		return threadless_holding(
-			tally, attr_string(record_attr(record, RDMA_NLDEV_ATTR_RES_KERN_NAME)));
+		return threadless_holding(tally,
+					  attr_string(record_attr(record,
+								  RDMA_NLDEV_ATTR_RES_KERN_NAME)));
 	holding = idmap_get(&tally->by_thread, (uintptr_t)thread);
 	if (unlikely(!holding)) {
 		struct owner owner = describe(tally->visit, thread);

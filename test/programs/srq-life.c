@@ -103,9 +103,9 @@ static void fill_and_arm(void)
 
 	for (int i = 0; i < LIMIT; i++)
 		must_succeed(ibv_post_srq_recv(srq, &request, &bad), "post receive");
-	must_succeed(
-		ibv_modify_srq(srq, &(struct ibv_srq_attr){ .srq_limit = LIMIT }, IBV_SRQ_LIMIT),
-		"arm SRQ");
+	must_succeed(ibv_modify_srq(srq, &(struct ibv_srq_attr){ .srq_limit = LIMIT },
+				    IBV_SRQ_LIMIT),
+		     "arm SRQ");
 }
 
 static void fire(struct ibv_qp *qp)

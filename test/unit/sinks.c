@@ -64,11 +64,10 @@ TEST(text_has_limits_and_leaves_out_what_is_absent)
 
 TEST(json_has_plain_integers_and_a_max_key)
 {
-	CHECK_STR(
-		print_jobs((struct output_options){ OUTPUT_JSON, .detail = 1 }),
-		"[{\"path\":\"/job10\",\"rate\":2500000000,\"size\":1536,\"qp\":12,\"qp-max\":64}\n"
-		",{\"path\":\"/job10/a/b\",\"rate\":2500000000,\"size\":0,\"qp\":12}\n"
-		",{\"path\":\"/job9\",\"rate\":1000,\"size\":18446744073709551615}\n]");
+	CHECK_STR(print_jobs((struct output_options){ OUTPUT_JSON, .detail = 1 }),
+		  "[{\"path\":\"/job10\",\"rate\":2500000000,\"size\":1536,\"qp\":12,\"qp-max\":64}\n"
+		  ",{\"path\":\"/job10/a/b\",\"rate\":2500000000,\"size\":0,\"qp\":12}\n"
+		  ",{\"path\":\"/job9\",\"rate\":1000,\"size\":18446744073709551615}\n]");
 }
 
 TEST(a_table_nests_paths_and_has_units)

@@ -93,17 +93,15 @@ static int note_limit(struct holdings *holdings, const struct cgroup_limit *limi
 	if (err || !contexts)
 		return err;
 	if (limit->key == CGROUP_AH || limit->key == CGROUP_MW || limit->key == CGROUP_FLOW) {
-		print_notice(
-			"Note: processes in %s used %s before they were counted there. The limit leaves out any %s that they made then, and the kernel does not say how many.",
-			account->path, account->device_name, name);
+		print_notice("Note: processes in %s used %s before they were counted there. The limit leaves out any %s that they made then, and the kernel does not say how many.",
+			     account->path, account->device_name, name);
 		return 0;
 	}
 	err = count_uncharged(holdings, limit->key, &count);
 	if (!err && count)
-		print_notice(
-			"Note: processes in %s already hold %" PRIu64
-			" %s on %s that the limit will not count, since charges stay where objects were made. Restart them to count all.",
-			account->path, count, name, account->device_name);
+		print_notice("Note: processes in %s already hold %" PRIu64
+			     " %s on %s that the limit will not count, since charges stay where objects were made. Restart them to count all.",
+			     account->path, count, name, account->device_name);
 	return err;
 }
 

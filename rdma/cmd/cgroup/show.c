@@ -206,9 +206,8 @@ static int run_show(struct request *request)
 	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
 	err = err ?: show_one(&showing);
 	if (!err && !showing.found && output->format != OUTPUT_JSON)
-		print_notice(
-			"The rdma controller counts nothing for %s; 'rdma usage' shows what its processes hold.",
-			showing.path);
+		print_notice("The rdma controller counts nothing for %s; 'rdma usage' shows what its processes hold.",
+			     showing.path);
 	return err;
 }
 

@@ -219,9 +219,8 @@ static int check_renames(const struct settings *settings, struct script *script)
 		    !*settings_value(&given, &source))
 			continue;
 		script->line_number = rename->line;
-		return fail(
-			"Another line gives a device the name %s; use guid: or pci: to say which one is meant here.",
-			source.device);
+		return fail("Another line gives a device the name %s; use guid: or pci: to say which one is meant here.",
+			    source.device);
 	}
 	return 0;
 }

@@ -77,13 +77,11 @@ void inventory_free(struct inventory *inventory)
 int device_word_check(const char *word)
 {
 	if (starts_with(word, GUID_PREFIX) && fnmatch(GUID_PREFIX GUID_PATTERN, word, 0))
-		return fail(
-			"'%s' is not a GUID; write it as in guid:0c42:a103:0065:3a2e, from 'rdma dev'.",
-			word);
+		return fail("'%s' is not a GUID; write it as in guid:0c42:a103:0065:3a2e, from 'rdma dev'.",
+			    word);
 	if (starts_with(word, PCI_PREFIX) && fnmatch(PCI_PREFIX PCI_PATTERN, word, FNM_EXTMATCH))
-		return fail(
-			"'%s' is not a PCI address; write it as in pci:0000:3b:00.0, from 'rdma -d dev'.",
-			word);
+		return fail("'%s' is not a PCI address; write it as in pci:0000:3b:00.0, from 'rdma -d dev'.",
+			    word);
 	return 0;
 }
 

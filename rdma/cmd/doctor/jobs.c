@@ -59,10 +59,10 @@ static void check_cgroup(struct examination *examination, const struct cgroup_ac
 
 	for_each_cgroup_key(key)
 		if (account->keys[key].own_max != CGROUP_UNLIMITED)
-			check_limit(
-				examination, finding, who, cgroup_key_names[key],
-				key == CGROUP_MR_MEM ? FORMAT_BYTES : FORMAT_UINT,
-				limited_value(account->keys[key].used, account->keys[key].own_max));
+			check_limit(examination, finding, who, cgroup_key_names[key],
+				    key == CGROUP_MR_MEM ? FORMAT_BYTES : FORMAT_UINT,
+				    limited_value(account->keys[key].used,
+						  account->keys[key].own_max));
 }
 
 static void check_device(struct examination *examination, const struct usage *row)

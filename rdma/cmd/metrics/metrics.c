@@ -29,9 +29,8 @@ static int parse_endpoint(struct arg *arg)
 	if (!number_parse(colon ? colon + 1 : word, &arg->number) || !arg->number ||
 	    arg->number > UINT16_MAX ||
 	    (colon && !bracketed && (!length || strchr(word, ':') != colon)))
-		return fail(
-			"Cannot listen on '%s'. Write a port from 1 to 65535 for this host alone, or an address too: 0.0.0.0:9315, [::]:9315.",
-			word);
+		return fail("Cannot listen on '%s'. Write a port from 1 to 65535 for this host alone, or an address too: 0.0.0.0:9315, [::]:9315.",
+			    word);
 	arg->text = colon ? xasprintf("%.*s", length - 2 * bracketed, word + bracketed) :
 			    xstrdup("127.0.0.1");
 	return 0;

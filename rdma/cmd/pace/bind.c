@@ -102,9 +102,8 @@ static int unbind_qps(const struct device *device, const struct earlier *earlier
 	ranges_sort(&bound);
 	for_each_number(lqpn, earlier->listed)
 		if (!ranges_contain(&bound, lqpn))
-			return refuse_qp(
-				fail("The QP has no binding of its own; see 'rdma pace show binding'."),
-				lqpn);
+			return refuse_qp(fail("The QP has no binding of its own; see 'rdma pace show binding'."),
+					 lqpn);
 
 	vec_for_each(binding, &earlier->bindings) {
 		int err = pace_unbind(device, binding->target);

@@ -13,14 +13,13 @@ static const struct param params[] = {
 static int run_show(struct request *request)
 {
 	const struct selection *links = &request->args[0].link;
+	const link_visitor *visit = request->command->data;
 	const struct device *first;
 	int err = device_list(&first);
 
 	if (!err && first && !first->ext_caps)
 		err = pace_require(first);
-	return err   ?:
-		       request_each_device(request, links,
-					   *(const link_visitor *)request->command->data);
+	return err ?: request_each_device(request, links, *visit);
 }
 
 static bool is_left_out(const struct request *request, const struct selection *link)

@@ -51,8 +51,7 @@ void pace_note_uncovered(const struct device *device, const char *path, uint64_t
 			"The cap is set, but it is not known whether it covers all of the job's QPs.");
 		print_error();
 	} else if (tally.count) {
-		print_notice(
-			"Note: processes in %s hold %zu QP%s on %s made in another cgroup, which the cap does not cover. Restart them, or use 'rdma pace bind' with their pid.",
-			path, tally.count, tally.count == 1 ? "" : "s", device->name);
+		print_notice("Note: processes in %s hold %zu QP%s on %s made in another cgroup, which the cap does not cover. Restart them, or use 'rdma pace bind' with their pid.",
+			     path, tally.count, tally.count == 1 ? "" : "s", device->name);
 	}
 }

@@ -98,9 +98,8 @@ static int parse_pinned(struct arg *arg)
 	uint64_t parts[ARRAY_SIZE(key_parts)];
 
 	if (!parse_key(arg->word, parts))
-		return fail(
-			"'%s' is not a pool key: write VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS in hex, with ATS 0 or 1.",
-			arg->word);
+		return fail("'%s' is not a pool key: write VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS in hex, with ATS 0 or 1.",
+			    arg->word);
 	arg->text = xstrdup(arg->word);
 	arg->word = words_take(arg->rest);
 	return arg->word ? arg_parse_number(arg) :

@@ -74,11 +74,10 @@ static int put_raw_if_matches(const struct record *record, void *context)
 		return matches;
 	err = restrack_get(&query, id);
 	if (err == -EAGAIN)
-		return hint(
-			err,
-			"QP %" PRIu64
-			" has no port yet, so the kernel gives its raw data only in a listing with no filters.",
-			id);
+		return hint(err,
+			    "QP %" PRIu64
+			    " has no port yet, so the kernel gives its raw data only in a listing with no filters.",
+			    id);
 	return err == -ENOENT ? 0 : explain_raw(err, &query);
 }
 

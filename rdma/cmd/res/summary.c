@@ -10,14 +10,16 @@ static int get_counts(const struct record *record, const struct field *field, st
 	counts.count = 0;
 	for_each_attr(entry, attr_payload(record_attr(record, field->attr))) {
 		struct attrs attrs = attr_payload(entry);
-		struct pair count = { .label = attrs_string(
-					      attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME) };
+		struct pair count = {
+			.label = attrs_string(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME)
+		};
 
 		count.value.present =
 			attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR),
 				    &count.value.number);
-		count.value.limited = attr_number(
-			attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_MAX), &count.value.max);
+		count.value.limited =
+			attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_MAX),
+				    &count.value.max);
 		if (count.label)
 			vec_push(&counts, count);
 	}

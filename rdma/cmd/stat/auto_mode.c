@@ -74,9 +74,8 @@ static int parse_criteria(struct arg *arg)
 		else if (streq(criterion, "pid"))
 			arg->number |= RDMA_COUNTER_MASK_PID;
 		else
-			return fail(
-				"Unknown parameter '%s'. Write 'auto type on', 'auto pid on', 'auto type,pid on' or 'auto off'.",
-				criterion);
+			return fail("Unknown parameter '%s'. Write 'auto type on', 'auto pid on', 'auto type,pid on' or 'auto off'.",
+				    criterion);
 	}
 	next = words_take(arg->rest);
 	if (!next || !abbreviates(next, "on"))
@@ -101,10 +100,9 @@ static int set_port(struct request *request, const struct selection *link)
 	if (err == -EOPNOTSUPP)
 		return hint(err, "The driver of %s has no QP counters.", link->device->name);
 	if (err == -EBUSY)
-		return hint(
-			err,
-			"Unbind the counters of %s/%u first; 'rdma statistic qp show' lists them.",
-			link->device->name, link->port);
+		return hint(err,
+			    "Unbind the counters of %s/%u first; 'rdma statistic qp show' lists them.",
+			    link->device->name, link->port);
 	if (err == -EINVAL && optional->given)
 		return hint(err, "optional-counters here needs Linux 6.15.");
 	return err;

@@ -98,10 +98,9 @@ static int refuse_nothing_bound(const struct binding *binding, const struct arg 
 		if (binding->skipped[reason])
 			error_add("Skipped %" PRIu64 " %s.", binding->skipped[reason],
 				  reasons[reason]);
-	return hint(
-		-ENOENT,
-		"For QPs made later, use auto mode: rdma statistic qp set link %s/%u auto pid on",
-		binding->link.device->name, binding->link.port);
+	return hint(-ENOENT,
+		    "For QPs made later, use auto mode: rdma statistic qp set link %s/%u auto pid on",
+		    binding->link.device->name, binding->link.port);
 }
 
 static int bind_owned(struct request *request, struct binding *binding, const struct arg *owner)

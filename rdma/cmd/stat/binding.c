@@ -55,9 +55,8 @@ static char *find_cause(const struct binding *binding, uint32_t lqpn, int err)
 	bool is_auto = false;
 
 	if (err == -EINVAL && !counters_get_mode(link, take_is_auto, &is_auto) && is_auto)
-		return xasprintf(
-			"To bind by hand, end auto mode: rdma statistic qp set link %s/%u auto off",
-			name, link->port);
+		return xasprintf("To bind by hand, end auto mode: rdma statistic qp set link %s/%u auto off",
+				 name, link->port);
 	/* Our patches give the cause. A stock kernel gives ENOMEM or EINVAL for most. */
 	if (link->device->ext_caps || err == -EPERM)
 		return NULL;
@@ -66,9 +65,8 @@ static char *find_cause(const struct binding *binding, uint32_t lqpn, int err)
 	if (err == -ENOMEM && lqpns.count)
 		return xasprintf("The driver of %s could not make another counter.", name);
 	if (err == -ENOMEM || err == -EOPNOTSUPP)
-		return xasprintf(
-			"The driver of %s has no QP counters, or none for this QP. Soft RoCE has them with the rdma-tool kernel modules.",
-			name);
+		return xasprintf("The driver of %s has no QP counters, or none for this QP. Soft RoCE has them with the rdma-tool kernel modules.",
+				 name);
 	if (is_missing(&restrack_qp, link, lqpn))
 		return xasprintf(NO_SUCH_QP, name, link->port, lqpn);
 	if (binding->cntn != COUNTER_NONE && is_missing(&restrack_counter, link, binding->cntn))
@@ -155,9 +153,8 @@ static int bind_all(struct binding *binding, const struct ranges *lqpns, bool ma
 		if (binding->cntn != COUNTER_NONE)
 			err = counter_members(&binding->link, binding->cntn, &present);
 		if (!err && ranges_size(&present) + ranges_size(lqpns) > STOCK_QPS_MAX)
-			err = fail(
-				"This kernel cannot list a counter with more than %d QPs. Spread them over several counters, or use the rdma-tool kernel modules.",
-				STOCK_QPS_MAX);
+			err = fail("This kernel cannot list a counter with more than %d QPs. Spread them over several counters, or use the rdma-tool kernel modules.",
+				   STOCK_QPS_MAX);
 		if (err)
 			return err;
 	}

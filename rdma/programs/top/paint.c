@@ -14,9 +14,8 @@ int paint_start(void)
 	setlocale(LC_CTYPE, "");
 	if (!newterm(NULL, stdout, stdin) || !tigetstr("cup")) {
 		endwin();
-		return fail(
-			"Cannot draw on a terminal of type '%s'; set TERM to one such as xterm.",
-			getenv("TERM") ?: "");
+		return fail("Cannot draw on a terminal of type '%s'; set TERM to one such as xterm.",
+			    getenv("TERM") ?: "");
 	}
 	cbreak();
 	noecho();
