@@ -15,7 +15,7 @@ static int compare_starts(const void *a, const void *b)
 {
 	const struct range *left = a, *right = b;
 
-	return (left->first > right->first) - (left->first < right->first);
+	return COMPARE(left->first, right->first);
 }
 
 void ranges_sort(struct ranges *set)

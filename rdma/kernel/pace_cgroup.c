@@ -26,7 +26,7 @@ static int compare_caps(const void *first, const void *second)
 
 	if (order)
 		return order;
-	return (a->device->index > b->device->index) - (a->device->index < b->device->index);
+	return COMPARE(a->device->index, b->device->index);
 }
 
 static int keep_cap(const struct record *record, void *context)

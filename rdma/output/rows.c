@@ -104,7 +104,7 @@ static void set_key(struct sort_key *key, const struct field *field, const struc
 static int compare_keys(const void *a, const void *b, void *descending)
 {
 	const struct sort_key *left = a, *right = b;
-	int order = (left->number > right->number) - (left->number < right->number);
+	int order = COMPARE(left->number, right->number);
 
 	if (left->present != right->present)
 		return right->present - left->present;
@@ -113,7 +113,7 @@ static int compare_keys(const void *a, const void *b, void *descending)
 		order = strverscmp(left->text ?: "", right->text ?: "");
 	if (order)
 		return *(bool *)descending ? -order : order;
-	return (left->position > right->position) - (left->position < right->position);
+	return COMPARE(left->position, right->position);
 }
 
 void rows_sort(struct rows *rows, const struct columns *columns, bool descending)

@@ -49,7 +49,7 @@ static int compare_settings(const void *left, const void *right)
 {
 	const struct setting *a = left, *b = right;
 
-	return compare_subjects(a, b) ?: (a->order > b->order) - (a->order < b->order);
+	return compare_subjects(a, b) ?: COMPARE(a->order, b->order);
 }
 
 void settings_settle(struct settings *settings)
