@@ -9,6 +9,9 @@
 #include "cmd/stat/stat.h"
 #include "kernel/cgroupfs.h"
 
+/* The whole file is held until it has been checked. */
+#define SETTINGS_MAX 1000000
+
 struct line {
 	struct settings *settings;
 	struct request request;
@@ -241,6 +244,8 @@ int config_read_file(struct settings *settings, const char *name)
 		err = script_next(&script, &words);
 		if (!err && words.count)
 			err = read_line(&found, &script, words);
+		if (!err && found.count > SETTINGS_MAX)
+			err = fail("A file may hold %d settings; split it.", SETTINGS_MAX);
 	}
 	device_pretend(false);
 	err = err ?: check_renames(&found, &script);
