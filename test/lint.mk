@@ -3,7 +3,8 @@
 
 FILES = $(shell find * .ci -name build -type d -prune -o -type f -print)
 
-LINT_C = $(filter %.c %.h,$(FILES))
+# Our ABI header is a copy of the series' own, whose style checkpatch judges.
+LINT_C = $(filter-out %/rdma_ext.h,$(filter %.c %.h,$(FILES)))
 # Kernel code needs the kernel's flags, so clang-tidy cannot read the adapter.
 LINT_UNITS = $(filter-out test/adapter/%,$(filter %.c,$(FILES)))
 LINT_PRODUCT = $(filter-out test/%,$(LINT_UNITS))

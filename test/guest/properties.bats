@@ -33,8 +33,8 @@ ask() {
 @test "text, JSON and the table agree on every record" {
 	local listing
 	cd "$BATS_TEST_TMPDIR"
-	printf '%s\n' "${LISTINGS[@]}" >batch
-	rdma -d -j -b batch >json
+	printf '%s\n' "${LISTINGS[@]}" >commands
+	rdma -d -j -b commands >json
 	for listing in "${LISTINGS[@]}"; do
 		# shellcheck disable=SC2086 # the words of a command
 		printf '%s\n\f%s\f' "$(rdma -d $listing)" "$(rdma -d $listing --table)"
