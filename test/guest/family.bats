@@ -2,6 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The rules of the rdma_ext netlink family, tried on each command in its header.
 # bats file_tags=modules
+# shellcheck disable=SC2154 # capture sets output, lines and stderr
+# shellcheck disable=SC2030,SC2031 # no test reads what another has set
 
 load ../lib/helpers
 
@@ -108,4 +110,84 @@ all_refuse() {
 	each_line '^ENOENT No such object$'
 	succeeds ext-request "do" 0,255
 	each_line '^EOPNOTSUPP$'
+}
+
+# Something for each change to act on: entries 1 and 2, a binding, set 1, and a QP.
+furnish() {
+	reset_devices
+	DEVICE=$DEV_INDEX=$(debian-rdma -j dev show rxe0 | jq '.[0].ifindex')
+	start_ready hold qp 1
+	succeeds rdma -batch - <<-EOF
+		pace alloc dev rxe0 rate 1mbit
+		pace alloc dev rxe0 rate 2mbit
+		pace bind dev rxe0 index 1 lqpn $(held qp)
+		statistic qp create link rxe0/1
+	EOF
+	FURNISHED=$(state)
+}
+
+state() {
+	rdma -batch - <<<$'pace show\npace show binding\nresource show counter'
+}
+
+@test "changes that root can make are refused to everyone else, and leave no trace" {
+	local changes stranger
+	furnish
+	changes="pace alloc dev rxe0 rate 3mbit
+		pace set dev rxe0 index 1 rate 1gbit
+		pace free dev rxe0 index 2
+		pace bind dev rxe0 index 1 pid $PID
+		pace unbind dev rxe0 lqpn $(held qp)
+		statistic qp create link rxe0/1
+		statistic qp destroy link rxe0/1 cntn 1"
+	assert_equal "$(wc -l <<<"$changes")" "$(tr , '\n' <<<"$CHANGES" | wc -l)"
+	for stranger in as-user 'unshare --user --map-root-user' 'unshare --net'; do
+		# shellcheck disable=SC2086 # a command with its options
+		capture $stranger rdma -force -batch - <<<"$changes"
+		assert_equal "$(grep -c '^Command failed' <<<"$stderr")" 7
+		assert_equal "$(state)" "$FURNISHED"
+	done
+	succeeds rdma -batch - <<<"$changes"
+	reset_devices
+}
+
+# refuses REGEX COMMAND [ATTRIBUTE(=NUMBER|:SIZE)]...: on rxe0.
+refuses() {
+	local part name parts=()
+	for part in "${@:3}"; do
+		name=${part%[=:]*}
+		parts+=("${VALUES[ATTR_$name]}${part#"$name"}")
+	done
+	succeeds ext-request "do" "${VALUES[CMD_$2]}" "$DEVICE" "${parts[@]}"
+	assert_matches "$output" "^$1"
+}
+
+@test "a change with a wrong value, or values that clash, is refused and leaves no trace" {
+	local -A VALUES
+	local name value
+	while read -r name value; do
+		VALUES[$name]=$value
+	done < <(awk -F '[\t,]' 'sub(/^RDMA_EXT_/, "", $2) { print $2, count[substr($2, 1, 3)]++ }' "$HEADER")
+	furnish
+	refuses ERANGE PACE_ALLOC PACE_RATE:8
+	refuses 'EINVAL invalid attribute length' PACE_ALLOC PACE_RATE=8000
+	refuses 'ERANGE integer out of range' PACE_ALLOC PACE_RATE:8 PACE_PKTSIZE=65536
+	refuses ERANGE PACE_SET PACE_INDEX=1 PACE_RATE:8 PACE_BURST=1
+	refuses ERANGE PACE_FREE PACE_INDEX=0
+	refuses ERANGE PACE_FREE PACE_INDEX=65538
+	refuses ENOENT PACE_FREE PACE_INDEX=3
+	refuses 'EINVAL Name one' PACE_BIND PACE_INDEX=2 "LQPN=$(held qp)" "PACE_PID=$PID"
+	refuses 'EINVAL Give an index or' PACE_BIND PACE_INDEX=2 "PACE_PID=$PID" PACE_BURST=1
+	refuses ERANGE PACE_BIND "LQPN=$(held qp)" PACE_RATE:8
+	refuses EOPNOTSUPP PACE_BIND PACE_INDEX=2 LQPN=0x1000001
+	refuses ESRCH PACE_BIND PACE_INDEX=2 PACE_PID=0
+	refuses ESRCH PACE_BIND PACE_INDEX=2 PACE_PID=0xffffffff
+	refuses ENOENT PACE_BIND PACE_INDEX=2 PACE_CGROUP_ID:8
+	refuses ENOENT PACE_UNBIND PACE_PID=0
+	refuses 'EINVAL The device has no port' COUNTER_SET_NEW PORT_INDEX=0
+	refuses 'EINVAL The device has no port' COUNTER_SET_DEL PORT_INDEX=0xffffffff CNTN=1
+	refuses 'EINVAL The request names no counter' COUNTER_SET_DEL PORT_INDEX=1
+	refuses ENOENT COUNTER_SET_DEL PORT_INDEX=1 CNTN=0
+	assert_equal "$(state)" "$FURNISHED"
+	reset_devices
 }
