@@ -21,6 +21,7 @@
 
 static pid_t tenants[4], administrators[2];
 static atomic_bool *stop;
+static bool child_failed;
 
 static const char *cgroup_file(const char *cgroup, const char *name)
 {
@@ -82,13 +83,16 @@ static void reap(int options)
 	int status;
 
 	for (pid_t pid; (pid = waitpid(-1, &status, options)) > 0;) {
+		/* Only tenants are meant to be. */
 		bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
 
 		for (size_t i = 0; i < ARRAY_SIZE(administrators); i++)
-			if (pid == administrators[i] && status)
-				errx(1, "an administrator failed or hung: wait status %#x", status);
-		if (status && !killed)
-			errx(1, "a tenant failed: wait status %#x", status);
+			if (pid == administrators[i])
+				killed = false;
+		if (status && !killed) {
+			warnx("process %d failed or hung: wait status %#x", pid, status);
+			child_failed = true;
+		}
 		for (size_t i = 0; options && i < ARRAY_SIZE(tenants); i++)
 			if (pid == tenants[i])
 				tenants[i] = start_tenant();
@@ -143,7 +147,8 @@ static void supervise(double seconds)
 {
 	double start = seconds_now();
 
-	while (seconds_now() - start < seconds + (any_undone() ? MAX_OVERTIME_SECONDS : 0)) {
+	while (!child_failed &&
+	       seconds_now() - start < seconds + (any_undone() ? MAX_OVERTIME_SECONDS : 0)) {
 		usleep(100000);
 		reap(WNOHANG);
 		if (!roll(4))
@@ -181,5 +186,5 @@ int main(int argc, char **argv)
 		print_tallies(roles[i]);
 	if (any_undone())
 		errx(1, "this never succeeded: %s", any_undone());
-	return 0;
+	return child_failed;
 }

@@ -235,7 +235,11 @@ static bool modify_srq(void)
 	struct ibv_srq_attr attr = { .max_wr = DEPTH << roll(3), .srq_limit = roll(DEPTH) };
 	struct ibv_srq *srq = ANY(srqs);
 
-	return srq && !ibv_modify_srq(srq, &attr, roll(2) ? IBV_SRQ_LIMIT : IBV_SRQ_MAX_WR);
+	if (!srq || roll(2))
+		return srq && !ibv_modify_srq(srq, &attr, IBV_SRQ_LIMIT);
+	/* A provider that cannot map the new ring is left with none, and would crash. */
+	leaving = ibv_modify_srq(srq, &attr, IBV_SRQ_MAX_WR) != 0;
+	return !leaving;
 }
 
 static bool create_or_destroy_cq(void)
