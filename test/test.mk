@@ -39,6 +39,9 @@ test-programs: all $(TEST_PROGRAMS) $(TEST_PRELOADS) $(UNIT_TESTS)
 test-adapter:
 	@test/adapter/build stock-6.12
 
+test-pyverbs:
+	@test/pyverbs build/test/pyverbs
+
 test:
 	@test/all
 
@@ -65,4 +68,4 @@ test-clean-root:
 	@test/install-packages guest clean-root
 	@test/clean-root/run $(STEPS)
 
-.PHONY: test-clean-root test-programs test-adapter test demo shell bench
+.PHONY: test-clean-root test-programs test-adapter test-pyverbs test demo shell bench
