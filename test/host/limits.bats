@@ -28,5 +28,5 @@ capped() {
 
 @test "a configuration file without end is refused" {
 	fails "may hold 1000000 settings" capped 512 config apply - dry-run \
-		< <(yes "cgroup set /a dev all hca_handle 1 hca_object 1 qp 1 mr 1 cq 1 pd 1")
+		< <(yes "dev set a adaptive-moderation on")
 }
