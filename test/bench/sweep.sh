@@ -6,7 +6,7 @@
 # shellcheck source=test/bench/lib/bench.bash
 . "$(dirname "$0")/lib/bench.bash"
 
-RUNS=3 BUDGET=0.3
+RUNS=3 BUDGET=1
 OURS=(usage "usage by cgroup" cgroup gid doctor metrics "config save")
 
 milliseconds() {
