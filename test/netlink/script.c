@@ -57,9 +57,12 @@ __attribute__((constructor)) static void read_script(void)
 	const char *path = must(getenv("NETLINK_SCRIPT"), "NETLINK_SCRIPT");
 	FILE *file = must(fopen(path, "r"), path);
 
-	for (size_t i = 0; i < MAX_WORDS && fscanf(file, "%ms", &words[i]) == 1; i++)
-		if (words[i][0] == '#' && fscanf(file, "%*[^\n]") != EOF)
-			i--;
+	for (size_t i = 0; i < MAX_WORDS && fscanf(file, "%ms", &words[i]) == 1; i++) {
+		if (words[i][0] == '#' && fscanf(file, "%*[^\n]") != EOF) {
+			free(words[i]);
+			words[i--] = NULL;
+		}
+	}
 	fclose(file);
 }
 
