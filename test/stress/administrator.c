@@ -85,12 +85,13 @@ static void remember(char *line)
 				m->numbers[m->seen++ % m->size] = strtoul(word, NULL, 10);
 }
 
+/* 0 until one has been seen: pid 1 outlives the run, and so would a binding to it. */
 static unsigned int recall(char placeholder)
 {
 	for (struct memory *m = memories; m < memories + ARRAY_SIZE(memories); m++)
 		if (m->placeholder == placeholder)
 			return m->seen ? m->numbers[roll(m->seen < m->size ? m->seen : m->size)] :
-					 1;
+					 0;
 	errx(1, "unknown placeholder %%%c", placeholder);
 }
 
