@@ -71,13 +71,7 @@ static const struct record_type supported_records = { "statistic mode supported"
 
 static int query_port(const struct selection *link, record_handler handler, void *context)
 {
-	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET_STATUS, handler,
-			       context);
-
-	if (err == -EINVAL)
-		return hint(err, "The driver of %s/%u gives no counters.", link->device->name,
-			    link->port);
-	return err;
+	return query_port_counters(link, RDMA_NLDEV_CMD_STAT_GET_STATUS, handler, context);
 }
 
 static int emit_if_any(const struct record *record, void *context)
