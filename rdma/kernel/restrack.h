@@ -53,4 +53,7 @@ int restrack_get(const struct restrack_query *query, uint32_t id);
 /* The number under which the kernel files the object with these attributes. */
 uint64_t restrack_id(const struct restrack_kind *kind, struct attrs object);
 
+/* The bytes that an object registers: 0 unless it is an MR. */
+uint64_t restrack_registered_bytes(const struct record *record);
+
 #endif

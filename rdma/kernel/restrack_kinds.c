@@ -79,3 +79,13 @@ const struct restrack_kind restrack_mr_statistics = {
 	.table = RDMA_NLDEV_ATTR_RES_MR,
 	.id = RDMA_NLDEV_ATTR_RES_MRN,
 };
+
+uint64_t restrack_registered_bytes(const struct record *record)
+{
+	uint64_t length;
+
+	/* An implicit on-demand MR has the length 2^64 - 1, and registers nothing. */
+	if (!record_number(record, RDMA_NLDEV_ATTR_RES_MRLEN, &length) || length == UINT64_MAX)
+		return 0;
+	return length;
+}

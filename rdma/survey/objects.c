@@ -126,11 +126,7 @@ static int count_object(const struct record *record, void *context)
 
 	holding->counts[tally->kind]++;
 	if (tally->kind == KIND_MR) {
-		uint64_t length = number_or_zero(record, RDMA_NLDEV_ATTR_RES_MRLEN);
-
-		/* An implicit on-demand MR has the length 2^64 - 1, and registers nothing. */
-		if (length != UINT64_MAX)
-			holding->counts[KIND_MR_MEM] += length;
+		holding->counts[KIND_MR_MEM] += restrack_registered_bytes(record);
 	} else if (tally->kind == KIND_QP) {
 		holding->qps_in_error +=
 			number_or_zero(record, RDMA_NLDEV_ATTR_RES_STATE) >= QP_SQE;

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "cmd/cgroup/cgroup.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/nldev.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
@@ -33,15 +32,12 @@ static int count_object(const struct record *record, void *context)
 	struct holdings *holdings = context;
 	struct task *owner = owner_thread(record);
 	const char *path = owner ? task_cgroup(owner) : NULL;
-	uint64_t length;
 
 	if (!path || !cgroup_path_is_under(path, holdings->account->path))
 		return 0;
 	holdings->held[holdings->listing]++;
 	holdings->held[holdings->listing == CGROUP_UCTX ? CGROUP_HCA_HANDLE : CGROUP_HCA_OBJECT]++;
-	/* An implicit on-demand region has no length to charge. */
-	if (record_number(record, RDMA_NLDEV_ATTR_RES_MRLEN, &length) && length != UINT64_MAX)
-		holdings->held[CGROUP_MR_MEM] += length;
+	holdings->held[CGROUP_MR_MEM] += restrack_registered_bytes(record);
 	return 0;
 }
 
