@@ -40,3 +40,11 @@ reset_devices() {
 monitor_listens() {
 	awk '$2 == 20 && $4 == "00000008" { found = 1 } END { exit !found }' /proc/net/netlink
 }
+
+# On the debug kernel, for the programs that use test/programs/lib/allocation.h.
+allow_failed_allocations() {
+	local debug=/sys/kernel/debug
+	mountpoint -q $debug || mount -t debugfs debug $debug
+	echo N >$debug/failslab/ignore-gfp-wait
+	echo 0 >$debug/failslab/verbose
+}

@@ -90,12 +90,6 @@ static void start_traffic(const struct scene *scene)
 	pause_a_little();
 }
 
-static void move_qp(struct ibv_qp *qp, enum ibv_qp_state state)
-{
-	must_succeed(ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = state }, IBV_QP_STATE),
-		     "change QP state");
-}
-
 static void destroy_qp(struct ibv_qp **qp)
 {
 	if (*qp)

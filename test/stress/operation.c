@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Chooses operations, fails their allocations, and counts. */
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "stress.h"
 
@@ -39,35 +37,6 @@ void share_tallies(struct role *role)
 			     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (role->tallies == MAP_FAILED)
 		err(1, "map the tallies");
-}
-
-int open_fail_nth(pid_t pid)
-{
-	char path[64];
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/fail-nth", pid);
-	fd = open(path, O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		err(1, "%s", path);
-	return fd;
-}
-
-/* Which of the next allocations fails, or with 0, none. */
-static void fail_allocation(int fail_nth, unsigned int nth)
-{
-	char text[16];
-
-	/* This fails only if the process is gone, and the next operation will notice that. */
-	(void)!pwrite(fail_nth, text, snprintf(text, sizeof(text), "%u", nth), 0);
-}
-
-/* The kernel counts down to 0. */
-static bool allocation_has_failed(int fail_nth)
-{
-	char digit;
-
-	return pread(fail_nth, &digit, 1, 0) == 1 && digit == '0';
 }
 
 static size_t choose(const struct role *role)

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "../programs/lib/program.h"
+#include "../programs/lib/allocation.h"
 
 struct operation {
 	const char *name;
@@ -43,8 +43,6 @@ const char *any_cgroup(void);
 const char *any_leaf_cgroup(void);
 
 void share_tallies(struct role *role);
-/* The file that makes an allocation of this process fail. */
-int open_fail_nth(pid_t pid);
 /* Makes one operation. Returns whether an allocation was set to fail; none is with -1. */
 bool operate(const struct role *role, int fail_nth);
 /* An operation that has never succeeded, or NULL. */

@@ -94,16 +94,14 @@ static bool destroy_qp(void)
 	return DESTROY(ibv_destroy_qp, pair->qp[end]);
 }
 
-static bool move_qp(struct ibv_qp *qp, enum ibv_qp_state state)
+static bool moved(struct ibv_qp *qp, enum ibv_qp_state state)
 {
-	struct ibv_qp_attr attr = { .qp_state = state };
-
-	return qp && !ibv_modify_qp(qp, &attr, IBV_QP_STATE);
+	return qp && !try_move_qp(qp, state);
 }
 
 static bool fail_qp(void)
 {
-	return move_qp(ANY(ANY(pairs).qp), IBV_QPS_ERR);
+	return moved(ANY(ANY(pairs).qp), IBV_QPS_ERR);
 }
 
 static bool reset_pair(void)
@@ -111,7 +109,7 @@ static bool reset_pair(void)
 	struct pair *pair = &ANY(pairs);
 
 	pair->connected = false;
-	return move_qp(pair->qp[0], IBV_QPS_RESET) && move_qp(pair->qp[1], IBV_QPS_RESET) &&
+	return moved(pair->qp[0], IBV_QPS_RESET) && moved(pair->qp[1], IBV_QPS_RESET) &&
 	       connect_pair(pair);
 }
 

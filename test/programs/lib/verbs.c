@@ -50,6 +50,16 @@ struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *s
 	return ibv_create_qp(pd, &attr);
 }
 
+int try_move_qp(struct ibv_qp *qp, enum ibv_qp_state state)
+{
+	return ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = state }, IBV_QP_STATE);
+}
+
+void move_qp(struct ibv_qp *qp, enum ibv_qp_state state)
+{
+	must_succeed(try_move_qp(qp, state), "change QP state");
+}
+
 int try_init_qp(struct ibv_qp *qp)
 {
 	struct ibv_qp_attr attr = {

@@ -20,6 +20,8 @@ struct ibv_ah_attr own_address(struct ibv_context *context);
 /* The SRQ may be NULL. Returns NULL if the kernel refuses. */
 struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *srq,
 			 enum ibv_qp_type type, uint32_t depth);
+/* To RESET or ERR, which need no other attribute. */
+void move_qp(struct ibv_qp *qp, enum ibv_qp_state state);
 /* RESET to INIT, which gives the QP its port. */
 void init_qp(struct ibv_qp *qp);
 /* INIT to RTS, with MTU 1024, a 67 ms timeout and a finite number of retries. */
@@ -37,6 +39,7 @@ void connect_qp_with(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_q
 
 /* For a program that goes on after a refusal. Each returns 0 for success. */
 int try_own_address(struct ibv_context *context, struct ibv_ah_attr *address);
+int try_move_qp(struct ibv_qp *qp, enum ibv_qp_state state);
 int try_init_qp(struct ibv_qp *qp);
 int try_connect_qp(struct ibv_qp *qp, struct ibv_ah_attr peer, uint32_t peer_qpn,
 		   struct connection connection);
