@@ -16,18 +16,6 @@ counter() {
 	cat "/sys/class/infiniband/rxe0/ports/1/hw_counters/$1"
 }
 
-# assert_within BITS-PER-SECOND BURST BYTES MICROSECONDS
-assert_within() {
-	local allowed=$(($1 * $4 / 8000000 + $2))
-	((0 < $3 && $3 <= allowed)) || fail "$3 bytes in $4 us, where the cap allows $allowed"
-}
-
-# Set $BYTES and $USEC from the last "done" line of a text.
-read_done() {
-	[[ ${1##*done} =~ bytes\ ([0-9]+)\ usec\ ([0-9]+) ]] || fail "no result in: $1"
-	BYTES=${BASH_REMATCH[1]} USEC=${BASH_REMATCH[2]}
-}
-
 # Have the "traffic -H" that was started last run once.
 run_held() {
 	: >"$LOG"

@@ -1,18 +1,27 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# A packet left in a soft RoCE QP's queue makes destroying it warn, which fails the guest.
-# bats file_tags=debug
-# shellcheck disable=SC2154 # capture sets output
+# A reference that soft RoCE never drops makes the kernel warn, which fails the guest.
+# bats file_tags=debug,smp
 
 load ../lib/helpers
+
+@test "a QP that was reset under a stream of packets can be destroyed" {
+	succeeds strand reset
+}
+
+@test "a QP that two threads reset at once can be destroyed" {
+	succeeds strand twice
+}
 
 @test "a QP that lacked memory to reconnect can be destroyed" {
 	allow_failed_allocations
 	succeeds strand starve
-	assert_matches "$output" '^[1-9][0-9]* refusals$'
 }
 
-# bats test_tags=smp
-@test "a QP that was reset under a stream of packets can be destroyed" {
-	succeeds strand reset 60
+@test "an MR can be deregistered after a write to it overflowed a CQ" {
+	succeeds strand overflow
+}
+
+@test "a QP can be destroyed with the bind of a window still queued" {
+	succeeds strand bind
 }

@@ -11,6 +11,19 @@ add_rxe() {
 	debian-rdma link add "rxe$1" type rxe netdev "d$1"
 }
 
+# add_wire: rxe1 and rxe2 on the ends, w1 and w2, of a veth pair. Their packets go through the
+# network stack and tc, which those within one device do not.
+add_wire() {
+	local n
+	ip link add w1 type veth peer name w2
+	for n in 1 2; do
+		echo 1 >/proc/sys/net/ipv4/conf/w$n/accept_local
+		ip address add 198.51.100.$n/24 dev w$n
+		ip link set w$n up
+		debian-rdma link add rxe$n type rxe netdev w$n
+	done
+}
+
 # load_adapter [PARAMETER=VALUE...]: the test adapter, test/adapter/main.c.
 load_adapter() {
 	local build=stock-6.12

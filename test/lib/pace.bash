@@ -47,3 +47,16 @@ reset_pacing() {
 has_waited() {
 	[[ $(rdma pace show binding "$@") =~ wait-ns\ [1-9] ]]
 }
+
+# assert_within BITS-PER-SECOND BURST BYTES MICROSECONDS
+assert_within() {
+	local allowed=$(($1 * $4 / 8000000 + $2))
+	((0 < $3 && $3 <= allowed)) || fail "$3 bytes in $4 us, where the cap allows $allowed"
+}
+
+# Set $BYTES and $USEC from the last "done" line of a text.
+read_done() {
+	[[ ${1##*done} =~ bytes\ ([0-9]+)\ usec\ ([0-9]+) ]] || fail "no result in: $1"
+	# shellcheck disable=SC2034 # for the tests
+	BYTES=${BASH_REMATCH[1]} USEC=${BASH_REMATCH[2]}
+}

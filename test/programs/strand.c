@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Has a packet reach a soft RoCE QP while its tasks are stopped, and then destroys both ends. If
- * the packet is left in the QP's queue, that takes 50 s and the kernel warns.
+ * Tries to leave a reference to a soft RoCE QP or MR where nothing will drop it, and then destroys
+ * them. If that works, destroying takes 50 s and the kernel warns.
  */
+#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,25 +11,30 @@
 #include "lib/verbs.h"
 
 static const char usage[] =
-	"Usage: strand reset ROUNDS    reset a QP under a stream of packets\n"
-	"       strand starve          fail each allocation of a reconnection in turn";
+	"Usage: strand reset|twice|starve|overflow|bind\n"
+	"  reset     reset a QP under a stream of packets\n"
+	"  twice     reset a QP from two threads at once\n"
+	"  starve    fail each allocation of a reconnection in turn\n"
+	"  overflow  overflow the CQ of a QP that is being written to\n"
+	"  bind      destroy a QP that has yet to bind a memory window";
 
 /* A reset clears the rings while the tasks are stopped, so deep ones keep them stopped longer. */
 #define DEPTH 4096
+#define RACES 60
 #define STREAM_BYTES (1 << 17)
 
 static const struct connection impatient = { .mtu = IBV_MTU_1024, .reads = 4, .timeout = 12 };
 static struct ibv_ah_attr address;
 static struct ibv_pd *pd;
-static struct ibv_cq *cq;
+static struct ibv_cq *cq, *receiver_cq;
 static struct ibv_mr *mr;
 static struct ibv_qp *sender, *receiver;
 static char memory[STREAM_BYTES];
 
 static void create_pair(enum ibv_qp_type type, uint32_t receiver_depth)
 {
-	sender = must(create_qp(pd, cq, NULL, type, 1), "create QP");
-	receiver = must(create_qp(pd, cq, NULL, type, receiver_depth), "create QP");
+	sender = must(create_qp(pd, cq, NULL, type, 2), "create QP");
+	receiver = must(create_qp(pd, receiver_cq, NULL, type, receiver_depth), "create QP");
 	init_qp(sender);
 	init_qp(receiver);
 	connect_qp_with(sender, address, receiver->qp_num, impatient);
@@ -41,13 +47,13 @@ static void destroy_pair(void)
 	must_succeed(ibv_destroy_qp(sender), "destroy QP");
 }
 
-static void post_write(uint32_t bytes)
+static void post_write(enum ibv_wr_opcode opcode, uint32_t bytes)
 {
 	struct ibv_sge sge = { (uintptr_t)memory, bytes, mr->lkey };
 	struct ibv_send_wr *bad, wr = {
 		.sg_list = &sge,
 		.num_sge = 1,
-		.opcode = IBV_WR_RDMA_WRITE,
+		.opcode = opcode,
 		.send_flags = IBV_SEND_SIGNALED,
 		.wr.rdma = { sge.addr, mr->rkey },
 	};
@@ -55,25 +61,44 @@ static void post_write(uint32_t bytes)
 	must_succeed(ibv_post_send(sender, &wr, &bad), "post send");
 }
 
-static void await_completion(void)
+/* Returns whether it was a success. */
+static bool await_completion(void)
 {
 	struct ibv_wc wc;
 
 	while (!ibv_poll_cq(cq, 1, &wc))
 		usleep(1000);
+	return wc.status == IBV_WC_SUCCESS;
 }
 
-static void reset_under_stream(size_t rounds)
+static void reset_under_stream(void)
 {
-	for (size_t round = 0; round < rounds; round++) {
+	for (size_t round = 0; round < RACES; round++) {
 		create_pair(IBV_QPT_UC, DEPTH);
-		post_write(STREAM_BYTES);
+		post_write(IBV_WR_RDMA_WRITE, STREAM_BYTES);
 		usleep(1000);
 		move_qp(receiver, IBV_QPS_RESET);
 		await_completion();
 		destroy_pair();
 	}
-	printf("%zu resets\n", rounds);
+}
+
+static void *keep_resetting(void *qp)
+{
+	for (size_t round = 0; round < RACES * RACES; round++)
+		move_qp(qp, IBV_QPS_RESET);
+	return NULL;
+}
+
+static void reset_twice(void)
+{
+	pthread_t other;
+
+	create_pair(IBV_QPT_RC, 1);
+	must_succeed(pthread_create(&other, NULL, keep_resetting, receiver), "start a thread");
+	keep_resetting(receiver);
+	pthread_join(other, NULL);
+	destroy_pair();
 }
 
 static void starve_reconnection(void)
@@ -92,30 +117,62 @@ static void starve_reconnection(void)
 		failed = allocation_has_failed(fail_nth);
 		fail_allocation(fail_nth, 0);
 
-		post_write(1);
+		post_write(IBV_WR_RDMA_WRITE, 1);
 		await_completion();
 		destroy_pair();
 	}
-	printf("%u refusals\n", refusals);
+	if (!refusals)
+		errx(1, "no allocation failed");
+}
+
+static void overflow_cq(void)
+{
+	struct ibv_recv_wr *bad, wr = {};
+
+	create_pair(IBV_QPT_RC, DEPTH);
+	do {
+		must_succeed(ibv_post_recv(receiver, &wr, &bad), "post receive");
+		post_write(IBV_WR_RDMA_WRITE_WITH_IMM, 1);
+	} while (await_completion());
+	must_succeed(ibv_dereg_mr(mr), "deregister MR");
+	destroy_pair();
+}
+
+static void destroy_before_bind(void)
+{
+	struct ibv_mw *mw = must(ibv_alloc_mw(pd, IBV_MW_TYPE_2), "allocate MW");
+	struct ibv_send_wr *bad, wr = {
+		.opcode = IBV_WR_BIND_MW,
+		.bind_mw = { mw, ibv_inc_rkey(mw->rkey),
+			     { mr, (uintptr_t)memory, 1, IBV_ACCESS_REMOTE_WRITE } },
+	};
+
+	/* The write keeps the bind waiting. If the bind still comes first, EBUSY is right. */
+	create_pair(IBV_QPT_UC, 1);
+	post_write(IBV_WR_RDMA_WRITE, STREAM_BYTES);
+	must_succeed(ibv_post_send(sender, &wr, &bad), "post bind");
+	if (ibv_destroy_qp(sender))
+		warn("destroy QP");
+	must_succeed(ibv_dealloc_mw(mw), "free MW");
 }
 
 int main(int argc, char **argv)
 {
-	/* By the number of arguments that each takes */
-	static const char *const modes[] = { NULL, NULL, "starve", "reset" };
+	static const char *const names[] = { "reset", "twice", "starve", "overflow", "bind" };
+	static void (*const tries[])(void) = { reset_under_stream, reset_twice, starve_reconnection,
+					       overflow_cq, destroy_before_bind };
 	struct ibv_context *context;
 
-	if (argc < 2 || parse_name(argv[1], modes, ARRAY_SIZE(modes)) != (size_t)argc)
+	if (argc != 2)
 		errx(1, "%s", usage);
 	context = must(ibv_open_device(find_device("rxe0")), "open device");
 	address = own_address(context);
 	pd = must(ibv_alloc_pd(context), "allocate PD");
-	cq = must(ibv_create_cq(context, 1, NULL, NULL, 0), "create CQ");
-	mr = must(ibv_reg_mr(pd, memory, sizeof(memory), FULL_ACCESS), "register MR");
+	cq = must(ibv_create_cq(context, 2, NULL, NULL, 0), "create CQ");
+	receiver_cq = must(ibv_create_cq(context, 1, NULL, NULL, 0), "create CQ");
+	mr = must(ibv_reg_mr(pd, memory, sizeof(memory), FULL_ACCESS | IBV_ACCESS_MW_BIND),
+		  "register MR");
 
-	if (argc == 3)
-		reset_under_stream(parse_number(argv[2]));
-	else
-		starve_reconnection();
+	tries[parse_name(argv[1], names, ARRAY_SIZE(names))]();
 	return 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Sends a known number of messages between pairs of QPs on one port, and
+ * Sends a known number of messages between pairs of QPs, and
  * checks every byte that arrives. It sleeps while it waits, so one CPU is
  * enough. Each line of output is a step that a test can wait for:
  *
@@ -28,6 +28,7 @@
 static const char usage[] =
 	"usage: traffic [OPTIONS]\n"
 	"  -d DEVICE           default rxe0\n"
+	"  -D DEVICE           that of the receivers, by default the same\n"
 	"  -t rc|uc|ud         default rc\n"
 	"  -o send|write|read  default send\n"
 	"  -q PAIRS            default 1\n"
@@ -41,7 +42,7 @@ static const char usage[] =
 	"  -x                  do not write or check the data";
 
 static struct {
-	const char *device;
+	const char *device, *far_device;
 	enum ibv_qp_type type;
 	enum ibv_wr_opcode opcode;
 	uint32_t pairs, messages, size, window, retries, timeout, stranger;
@@ -64,13 +65,19 @@ struct pair {
 	uint64_t posted, sent, received, finished;
 };
 
+/* An open device. Each registers the same memory. */
+struct side {
+	struct ibv_pd *pd;
+	struct ibv_cq *cq;
+	struct ibv_mr *mr;
+	struct ibv_ah_attr address;
+	enum ibv_mtu mtu;
+};
+
 static struct pair *pairs;
-static struct ibv_pd *pd;
-static struct ibv_cq *cq;
-static struct ibv_mr *mr;
+/* Of the senders and of the receivers: one and the same without -D. */
+static struct side sides[2], *const near = sides, *far = sides;
 static struct ibv_ah *ah;
-static struct ibv_ah_attr address;
-static enum ibv_mtu mtu;
 static int signals;
 
 static uint32_t number(const char *text, uint32_t min, uint32_t max)
@@ -92,10 +99,13 @@ static void parse_options(int argc, char **argv)
 	};
 	int letter;
 
-	while ((letter = getopt(argc, argv, "d:t:o:q:n:s:w:r:T:P:Hx")) != -1) {
+	while ((letter = getopt(argc, argv, "d:D:t:o:q:n:s:w:r:T:P:Hx")) != -1) {
 		switch (letter) {
 		case 'd':
 			opt.device = optarg;
+			break;
+		case 'D':
+			opt.far_device = optarg;
 			break;
 		case 't':
 			opt.type = parse_name(optarg, type_names, ARRAY_SIZE(type_names));
@@ -159,7 +169,7 @@ static uint8_t *source(const struct pair *pair, uint64_t message)
 {
 	size_t slot = (size_t)(pair - pairs) * opt.window + message % opt.window;
 
-	return (uint8_t *)mr->addr + slot * slot_bytes();
+	return (uint8_t *)near->mr->addr + slot * slot_bytes();
 }
 
 static uint8_t *destination(const struct pair *pair, uint64_t message)
@@ -167,54 +177,61 @@ static uint8_t *destination(const struct pair *pair, uint64_t message)
 	return source(pair, message) + opt.size + GRH_BYTES;
 }
 
-static void open_device(void)
+static void open_side(struct side *side, const char *device, void *memory, size_t slots)
 {
-	struct ibv_context *context = must(ibv_open_device(find_device(opt.device)), opt.device);
-	size_t slots = (size_t)opt.pairs * opt.window;
-	void *memory = must(calloc(slots, slot_bytes()), "buffer");
-	struct ibv_comp_channel *channel;
+	struct ibv_context *context = must(ibv_open_device(find_device(device)), device);
+	struct ibv_comp_channel *channel = must(ibv_create_comp_channel(context), "channel");
 	struct ibv_port_attr port;
 
 	must_succeed(ibv_query_port(context, PORT, &port), "query port");
-	mtu = port.active_mtu;
-	address = own_address(context);
-
-	pd = must(ibv_alloc_pd(context), "PD");
-	channel = must(ibv_create_comp_channel(context), "channel");
-	cq = must(ibv_create_cq(context, (int)(2 * slots), NULL, channel, 0), "CQ");
-	mr = must(ibv_reg_mr(pd, memory, slots * slot_bytes(), FULL_ACCESS), "MR");
-	if (opt.type == IBV_QPT_UD)
-		ah = must(ibv_create_ah(pd, &address), "AH");
+	side->mtu = port.active_mtu;
+	side->address = own_address(context);
+	side->pd = must(ibv_alloc_pd(context), "PD");
+	side->cq = must(ibv_create_cq(context, (int)(2 * slots), NULL, channel, 0), "CQ");
+	side->mr = must(ibv_reg_mr(side->pd, memory, slots * slot_bytes(), FULL_ACCESS), "MR");
 }
 
-static struct ibv_qp *new_qp(void)
+static void open_devices(void)
 {
-	struct ibv_qp *qp = must(create_qp(pd, cq, NULL, opt.type, opt.window), "create QP");
+	size_t slots = (size_t)opt.pairs * opt.window;
+	void *memory = must(calloc(slots, slot_bytes()), "buffer");
+
+	open_side(near, opt.device, memory, slots);
+	if (opt.far_device)
+		open_side(++far, opt.far_device, memory, slots);
+	if (opt.type == IBV_QPT_UD)
+		ah = must(ibv_create_ah(near->pd, &far->address), "AH");
+}
+
+static struct ibv_qp *new_qp(const struct side *side)
+{
+	struct ibv_qp *qp =
+		must(create_qp(side->pd, side->cq, NULL, opt.type, opt.window), "create QP");
 
 	init_qp(qp);
 	return qp;
 }
 
-static void connect_to(struct ibv_qp *qp, uint32_t peer_qpn)
+static void connect_to(struct ibv_qp *qp, const struct side *peer, uint32_t peer_qpn)
 {
 	struct connection connection = {
-		.mtu = mtu,
+		.mtu = peer->mtu,
 		.reads = (uint8_t)opt.window,
 		.timeout = (uint8_t)opt.timeout,
 		.retries = (uint8_t)opt.retries,
 	};
 
-	connect_qp_with(qp, address, peer_qpn, connection);
+	connect_qp_with(qp, peer->address, peer_qpn, connection);
 }
 
 static void create_pairs(void)
 {
 	pairs = must(calloc(opt.pairs, sizeof(*pairs)), "pairs");
 	for (struct pair *pair = pairs; pair < pairs + opt.pairs; pair++) {
-		pair->sender = new_qp();
-		pair->receiver = new_qp();
-		connect_to(pair->sender, opt.stranger ?: pair->receiver->qp_num);
-		connect_to(pair->receiver, pair->sender->qp_num);
+		pair->sender = new_qp(near);
+		pair->receiver = new_qp(far);
+		connect_to(pair->sender, far, opt.stranger ?: pair->receiver->qp_num);
+		connect_to(pair->receiver, near, pair->sender->qp_num);
 	}
 
 	printf("ready pid %d senders", getpid());
@@ -246,7 +263,7 @@ static void post_receive(const struct pair *pair)
 	struct ibv_sge sge = {
 		.addr = (uintptr_t)(destination(pair, pair->posted) - header),
 		.length = opt.size + header,
-		.lkey = mr->lkey,
+		.lkey = far->mr->lkey,
 	};
 	struct ibv_recv_wr *bad, wr = {
 		.wr_id = (uint64_t)(pair - pairs),
@@ -265,7 +282,7 @@ static void post_message(struct pair *pair)
 	struct ibv_sge sge = {
 		.addr = (uintptr_t)(pulls ? to : from),
 		.length = opt.size,
-		.lkey = mr->lkey,
+		.lkey = near->mr->lkey,
 	};
 	struct ibv_send_wr *bad, wr = {
 		.wr_id = (uint64_t)(pair - pairs),
@@ -281,7 +298,7 @@ static void post_message(struct pair *pair)
 		wr.wr.ud.remote_qkey = QKEY;
 	} else {
 		wr.wr.rdma.remote_addr = (uintptr_t)(pulls ? from : to);
-		wr.wr.rdma.rkey = mr->rkey;
+		wr.wr.rdma.rkey = far->mr->rkey;
 	}
 	if (!opt.unchecked)
 		fill(from);
@@ -330,25 +347,45 @@ static uint32_t next_signal(void)
 	return info.ssi_signo;
 }
 
+static void take_event(struct ibv_cq *cq)
+{
+	void *unused;
+
+	if (ibv_get_cq_event(cq->channel, &cq, &unused))
+		err(1, "CQ event");
+	ibv_ack_cq_events(cq, 1);
+	must_succeed(ibv_req_notify_cq(cq, 0), "arm CQ");
+}
+
 /* Waits for a completion event, for @timeout ms. Returns false on SIGTERM. */
 static bool await_completion(int timeout)
 {
 	struct pollfd fds[] = {
 		{ .fd = signals, .events = POLLIN },
-		{ .fd = cq->channel->fd, .events = POLLIN },
+		{ .fd = near->cq->channel->fd, .events = POLLIN },
+		{ .fd = far == near ? -1 : far->cq->channel->fd, .events = POLLIN },
 	};
-	struct ibv_cq *event_cq;
-	void *unused;
 
-	if (poll(fds, 2, timeout) < 0)
+	if (poll(fds, ARRAY_SIZE(fds), timeout) < 0)
 		err(1, "poll");
-	if (fds[1].revents) {
-		if (ibv_get_cq_event(cq->channel, &event_cq, &unused))
-			err(1, "CQ event");
-		ibv_ack_cq_events(cq, 1);
-		must_succeed(ibv_req_notify_cq(cq, 0), "arm CQ");
-	}
+	if (fds[1].revents)
+		take_event(near->cq);
+	if (fds[2].revents)
+		take_event(far->cq);
 	return !fds[0].revents || next_signal() == SIGUSR1;
+}
+
+/* Returns whether the batch was full, and so may have left completions that raise no event. */
+static bool take_completions(struct ibv_cq *cq, uint64_t *finished)
+{
+	struct ibv_wc wc[POLL_BATCH];
+	int polled = ibv_poll_cq(cq, POLL_BATCH, wc);
+
+	if (polled < 0)
+		errx(1, "cannot poll the CQ");
+	for (int i = 0; i < polled; i++)
+		*finished += complete(&wc[i]);
+	return polled == POLL_BATCH;
 }
 
 /* Returns false if SIGTERM cut the run short. */
@@ -359,21 +396,17 @@ static bool run(void)
 	double start = seconds_now();
 	bool go_on = true;
 
-	must_succeed(ibv_req_notify_cq(cq, 0), "arm CQ");
+	for (const struct side *side = near; side <= far; side++)
+		must_succeed(ibv_req_notify_cq(side->cq, 0), "arm CQ");
 	for (struct pair *pair = pairs; pair < pairs + opt.pairs; pair++) {
 		pair->posted = pair->sent = pair->received = pair->finished = 0;
 		fill_window(pair);
 	}
-	for (int polled = 0; go_on && finished < goal;) {
-		struct ibv_wc wc[POLL_BATCH];
-
-		/* A full batch may have left completions that raise no event. */
-		go_on = await_completion(polled == POLL_BATCH ? 0 : -1);
-		polled = ibv_poll_cq(cq, POLL_BATCH, wc);
-		if (polled < 0)
-			errx(1, "cannot poll the CQ");
-		for (int i = 0; i < polled; i++)
-			finished += complete(&wc[i]);
+	for (bool more = false; go_on && finished < goal;) {
+		go_on = await_completion(more ? 0 : -1);
+		more = false;
+		for (const struct side *side = near; side <= far; side++)
+			more |= take_completions(side->cq, &finished);
 	}
 	usec = (uint64_t)((seconds_now() - start) * 1e6);
 
@@ -404,7 +437,7 @@ int main(int argc, char **argv)
 	parse_options(argc, argv);
 	setlinebuf(stdout);
 	catch_signals();
-	open_device();
+	open_devices();
 	create_pairs();
 
 	if (!opt.hold)

@@ -32,7 +32,7 @@ enum rdma_ext_cmd {
 	RDMA_EXT_CMD_PACE_ALLOC,	/* do: parameters -> entry */
 	RDMA_EXT_CMD_PACE_SET,		/* do: INDEX, [RATE], [BURST] */
 	RDMA_EXT_CMD_PACE_FREE,		/* do: INDEX */
-	RDMA_EXT_CMD_PACE_BINDING_GET,	/* dump: [INDEX] -> bindings */
+	RDMA_EXT_CMD_PACE_BINDING_GET,	/* dump: [INDEX], do: TARGET -> bindings */
 	RDMA_EXT_CMD_PACE_BIND,		/* do: TARGET, INDEX or parameters */
 	RDMA_EXT_CMD_PACE_UNBIND,	/* do: TARGET */
 
