@@ -28,10 +28,7 @@ int main(int argc, char **argv)
 	if (options.version) {
 		buffer_printf(&stdout_buffer, "%s utility, rdma-tool-%s\n",
 			      program_invocation_short_name, RDMA_VERSION);
-		if (!stdout_flush())
-			return EXIT_SUCCESS;
-		print_error();
-		return EXIT_FAILURE;
+		return stdout_finish();
 	}
 	return options.batch && !options.help ? run_batch(&options) : run_command(&options, words);
 }

@@ -22,9 +22,7 @@ void ranges_sort(struct ranges *set)
 {
 	size_t count = set->count;
 
-	if (count < 2)
-		return;
-	qsort(set->items, count, sizeof(*set->items), compare_starts);
+	vec_sort(set, compare_starts);
 	set->count = 0;
 	for (size_t i = 0; i < count; i++)
 		ranges_add(set, set->items[i].first, set->items[i].last);

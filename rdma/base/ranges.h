@@ -33,4 +33,10 @@ static inline bool ranges_contain(const struct ranges *set, uint64_t number)
 	return ranges_overlap(set, number, number);
 }
 
+/* A break leaves only the present range. */
+#define for_each_number(number, set)                                                          \
+	vec_for_each(number##_range, set)                                                     \
+		for (uint64_t number = number##_range->first; number <= number##_range->last; \
+		     number++)
+
 #endif

@@ -12,4 +12,12 @@ void text_add_printable(struct buffer *out, const char *text);
 /* Whether text_add_printable() would leave it as it is. */
 bool text_is_printable(const char *text);
 
+/* Whether it is ASCII that can stand between double quotes as it is. */
+static inline bool text_is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+		text++;
+	return !*text;
+}
+
 #endif

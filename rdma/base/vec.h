@@ -40,6 +40,11 @@
 		 qsort_r((vec)->items, (vec)->count, sizeof(*(vec)->items), compare, context) : \
 		 (void)0)
 
+/* Nor may bsearch(). Gives the item of a sorted vector that equals *@key, or NULL. */
+#define vec_search(vec, key, compare)                                                              \
+	((vec)->count ? bsearch(key, (vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : \
+			NULL)
+
 #define vec_free(vec)                               \
 	do {                                        \
 		free((vec)->items);                 \

@@ -119,6 +119,9 @@ static int parse_link(struct arg *arg)
 		return err;
 	if (!needs_port && (!port || !*port || streq(port, "-"))) {
 		arg->link.portless = port && *port;
+		if (arg->link.portless && arg->param->kind == &arg_ports)
+			return hint(fail("Wrong device name"),
+				    "'%s' is not a port; write DEV or DEV/PORT.", arg->word);
 		return 0;
 	}
 	if (port && number_parse(port, &number) && number &&
@@ -147,3 +150,4 @@ const struct arg_kind arg_new_device_name = { "NAME", arg_parse_device_name,
 const struct arg_kind arg_device = { "DEV", .parse = parse_device };
 const struct arg_kind arg_port = { "DEV/PORT", .parse = parse_link };
 const struct arg_kind arg_link = { "DEV[/PORT]", .parse = parse_link };
+const struct arg_kind arg_ports = { "DEV[/PORT]", .parse = parse_link };

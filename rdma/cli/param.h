@@ -60,6 +60,7 @@ extern const struct arg_kind arg_cgroup;		   /* in .text */
 extern const struct arg_kind arg_new_device_name;
 extern const struct arg_kind arg_device; /* DEV */
 extern const struct arg_kind arg_port;	 /* DEV/PORT */
-extern const struct arg_kind arg_link;	 /* DEV, DEV/, DEV/PORT or DEV/- */
+extern const struct arg_kind arg_ports;	 /* DEV, DEV/ or DEV/PORT */
+extern const struct arg_kind arg_link;	 /* those, or DEV/- for no port */
 
 #endif

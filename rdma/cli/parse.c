@@ -60,11 +60,6 @@ static int find_command(struct request *request, struct words *words)
 	return 0;
 }
 
-static struct arg *arg_of(struct request *request, const struct param *param)
-{
-	return &request->args[param - request->command->params];
-}
-
 static int parse_arg(struct request *request, const struct param *param, struct words *words)
 {
 	struct arg *arg = arg_of(request, param);
@@ -93,9 +88,7 @@ static const struct param *find_param(struct request *request, const char *word,
 
 static const struct record_type *filtered_type(const struct request *request)
 {
-	const struct record_type *type = request->command->records;
-
-	return type && !type->unfiltered ? type : NULL;
+	return takes_filters(request->command) ? request->command->records : NULL;
 }
 
 static const char *find_filter_key(const struct record_type *type, const char *word, bool exact)

@@ -28,6 +28,11 @@ struct request {
 	bool failed;			   /* an error has been printed already */
 };
 
+static inline struct arg *arg_of(struct request *request, const struct param *param)
+{
+	return &request->args[param - request->command->params];
+}
+
 /* Parse and run one command, and print its errors. Then end the snapshot. Gives 0 or 1. */
 int run_command(const struct options *options, struct words words);
 

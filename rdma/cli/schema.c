@@ -198,8 +198,5 @@ int print_schema(void)
 		      json_object_to_json_string_ext(root, LAYOUT | JSON_C_TO_STRING_PRETTY |
 								   JSON_C_TO_STRING_PRETTY_TAB));
 	json_object_put(root);
-	if (!stdout_flush())
-		return EXIT_SUCCESS;
-	print_error();
-	return EXIT_FAILURE;
+	return stdout_finish();
 }

@@ -2,6 +2,7 @@
 #include "cmd/fields.h"
 
 #include "kernel/cgroup_path.h"
+#include "kernel/members.h"
 #include "kernel/owner.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
@@ -88,6 +89,15 @@ int get_job(const struct record *record, UNUSED const struct field *field, struc
 	return get_from_owner(record, task_job, value);
 }
 
+int get_members(const struct record *record, UNUSED const struct field *field, struct value *value)
+{
+	static struct ranges lqpns;
+	int err = members_read(record, &lqpns);
+
+	*value = ranges_value(&lqpns);
+	return err;
+}
+
 int match_pid(const struct record *record, const struct filter_term *term)
 {
 	const struct task *process;
@@ -127,7 +137,7 @@ int match_cgroup(const struct record *record, const struct filter_term *term)
 	struct value path;
 	int err = record_get(record, term->field, &path);
 
-	return err ?: path.present && cgroup_path_is_under(path.text, term->text);
+	return err ?: path.present && path_is_under(path.text, term->text);
 }
 
 int get_driver_fields(const struct record *record, UNUSED const struct field *field,

@@ -13,6 +13,8 @@ int get_process(const struct record *record, const struct field *field, struct v
 int get_user(const struct record *record, const struct field *field, struct value *value);
 int get_cgroup(const struct record *record, const struct field *field, struct value *value);
 int get_job(const struct record *record, const struct field *field, struct value *value);
+/* The QPs of an SRQ or a counter. */
+int get_members(const struct record *record, const struct field *field, struct value *value);
 int get_driver_fields(const struct record *record, const struct field *field, struct value *value);
 
 int match_pid(const struct record *record, const struct filter_term *term);

@@ -125,18 +125,15 @@ static int show_port(struct request *request, const struct selection *link)
 
 static int run_show(struct request *request)
 {
-	const struct arg *link = &request->args[0];
-
-	if (link->link.portless)
-		return fail("'%s' is not a port; write DEV or DEV/PORT.", link->word);
-	return request_each_port(request, &link->link, show_port);
+	return request_each_port(request, &request->args[0].link, show_port);
 }
 
 static const struct command show = {
 	.help = "show the filled slots of GID tables",
 	.run = run_show,
-	.params = (const struct param[]){ { "link", &arg_link, .help = "only this device or port" },
-					  {} },
+	.params =
+		(const struct param[]){ { "link", &arg_ports, .help = "only this device or port" },
+					{} },
 	.records = &gid_records,
 };
 

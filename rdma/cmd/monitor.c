@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
-#include "cmd/system.h"
+#include "kernel/system.h"
 #include "output/stdout.h"
 
 static const char *const events[] = {

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma system */
-#include "cmd/system.h"
-
 #include "base/error.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
@@ -11,7 +9,7 @@ static const struct names netns_mode_names = { NAMES(netns_modes), .otherwise = 
 
 static int get_or_off(const struct record *record, const struct field *field, struct value *value)
 {
-	*value = number_value(attrs_number_or(record->attrs, field->attr, 0));
+	*value = number_value(record_number_or(record, field->attr, 0));
 	return 0;
 }
 
@@ -29,25 +27,6 @@ static const struct field fields[] = {
 
 static const struct record_type system_records = { "system", fields, .unfiltered = true,
 						   .trimmed = true };
-
-/* In: an attribute. Out: its value. */
-static int take_setting(const struct record *record, void *context)
-{
-	uint64_t *setting = context;
-
-	*setting = attrs_number_or(record->attrs, *setting, 0);
-	return 0;
-}
-
-bool system_setting(unsigned int attr)
-{
-	char *message = error_save();
-	uint64_t setting = attr;
-	int err = device_query(NULL, 0, RDMA_NLDEV_CMD_SYS_GET, take_setting, &setting);
-
-	error_restore(message);
-	return !err && setting;
-}
 
 static int run_show(struct request *request)
 {

@@ -13,11 +13,6 @@
 /* Some dumps take a minute on a stock kernel, and the shell is frozen meanwhile. */
 #define PATIENCE_SECONDS 5
 
-static const struct arg *arg_of(const struct completion *completion, const struct param *param)
-{
-	return &completion->request->args[param - completion->request->command->params];
-}
-
 static void offer_options(const struct completion *completion)
 {
 	for (const struct option_info *option = option_table; option->name; option++) {
@@ -72,7 +67,7 @@ static bool offer_positional(struct completion *completion)
 	const struct param *next = NULL;
 
 	for_each_param(param, request->command->params) {
-		bool given = arg_of(completion, param)->given;
+		bool given = arg_of(completion->request, param)->given;
 
 		if (param->word && given)
 			return false;
@@ -95,7 +90,7 @@ static void offer_leaf_words(struct completion *completion)
 		return;
 	}
 	for_each_param(param, request->command->params) {
-		const struct arg *arg = arg_of(completion, param);
+		const struct arg *arg = arg_of(completion->request, param);
 
 		if (arg->given && param->kind && !arg->word) {
 			offer_param_values(completion, param);
@@ -107,7 +102,8 @@ static void offer_leaf_words(struct completion *completion)
 	if (offer_positional(completion))
 		return;
 	for_each_param(param, request->command->params)
-		if (param->word && !arg_of(completion, param)->given && !(param->flags & taken))
+		if (param->word && !arg_of(completion->request, param)->given &&
+		    !(param->flags & taken))
 			offer(completion, param->word, param->help);
 	if (takes_filters(request->command))
 		for_each_field(field, request->command->records)

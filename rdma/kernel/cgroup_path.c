@@ -8,13 +8,6 @@
 #include "base/error.h"
 #include "kernel/file.h"
 
-bool cgroup_path_is_under(const char *path, const char *ancestor)
-{
-	size_t length = streq(ancestor, "/") ? 0 : strlen(ancestor);
-
-	return strncmp(path, ancestor, length) == 0 && (!path[length] || path[length] == '/');
-}
-
 /* What is left of @path below @ancestor. */
 static const char *below(const char *path, const char *ancestor)
 {
@@ -67,7 +60,7 @@ static void consider_mount(char *line, struct cgroup_mount *best)
 
 	/* Of two mounts of one hierarchy keep the first, unless the second covers it. */
 	if (!best->point || is_v1 > best->is_v1 ||
-	    (is_v1 == best->is_v1 && cgroup_path_is_under(best->point, point))) {
+	    (is_v1 == best->is_v1 && path_is_under(best->point, point))) {
 		free(best->point);
 		free(best->root);
 		*best = (struct cgroup_mount){ point, root, is_v1 };
@@ -130,8 +123,7 @@ int cgroup_path_parse(const char *text, char **path)
 	if (err)
 		return err;
 	text = buffer_string(&clean);
-	*path = xstrdup(cgroup_path_is_under(text, mount->point) ? below(text, mount->point) :
-								   text);
+	*path = xstrdup(path_is_under(text, mount->point) ? below(text, mount->point) : text);
 	return 0;
 }
 
@@ -151,8 +143,8 @@ char *cgroup_path_from_proc(const char *text)
 		controllers = strsep(&path, ":");
 		if (!path || !(mount->is_v1 ? lists_rdma(controllers) : !*controllers))
 			continue;
-		if (!cgroup_path_is_under(path, mount->root) ||
-		    cgroup_path_is_under(below(path, mount->root), "/.."))
+		if (!path_is_under(path, mount->root) ||
+		    path_is_under(below(path, mount->root), "/.."))
 			return NULL;
 		return xstrdup(below(path, mount->root));
 	}

@@ -3,6 +3,7 @@
 #ifndef RDMA_KERNEL_CGROUP_PATH_H
 #define RDMA_KERNEL_CGROUP_PATH_H
 
+#include "base/path.h"
 #include "base/util.h"
 
 struct cgroup_mount {
@@ -21,8 +22,5 @@ int cgroup_path_parse(const char *text, char **path);
 
 /* The path in the text of a /proc/PID/cgroup; NULL if it lies outside the mount. */
 char *cgroup_path_from_proc(const char *text);
-
-/* Whether @path is @ancestor or lies below it. */
-bool cgroup_path_is_under(const char *path, const char *ancestor);
 
 #endif

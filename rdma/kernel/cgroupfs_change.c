@@ -12,9 +12,7 @@
 #include "kernel/task.h"
 #include "uapi/rdma/rdma_ext.h"
 
-#define SUBTREE_CONTROL "cgroup.subtree_control"
-#define PROCS "cgroup.procs"
-/* To PROCS, 0 means the writer. */
+/* To CGROUP_PROCS, 0 means the writer. */
 #define THIS_PROCESS "0"
 
 /* Write .text to .file of the cgroup or, with no file, remove the cgroup. */
@@ -71,7 +69,7 @@ static int check_entry(const char *path)
 	for (size_t i = 1; i < lineage.count; i++)
 		if (!cgroup_has_file(lineage.items[i], ""))
 			return cgroup_check_writable(lineage.items[i - 1], "");
-	return cgroup_check_writable(path, PROCS);
+	return cgroup_check_writable(path, CGROUP_PROCS);
 }
 
 int cgroup_change_check(const struct cgroup_change *change)
@@ -114,10 +112,10 @@ static int create(struct cgroup_change *change, const struct cgroup_lineage *lin
 static int enter(struct cgroup_change *change)
 {
 	const char *origin = task_cgroup(task_get(getpid()));
-	int err = cgroup_write(change->path, PROCS, THIS_PROCESS);
+	int err = cgroup_write(change->path, CGROUP_PROCS, THIS_PROCESS);
 
 	if (!err && origin)
-		plan_undo(change, origin, PROCS, THIS_PROCESS);
+		plan_undo(change, origin, CGROUP_PROCS, THIS_PROCESS);
 	if (!err)
 		return 0;
 	error_set_errno(err, "Cannot enter the cgroup %s", change->path);
@@ -138,12 +136,12 @@ static int enable_controller(struct cgroup_change *change, const struct cgroup_l
 
 		if (cgroup_passes_controller(path))
 			continue;
-		err = cgroup_write(path, SUBTREE_CONTROL, "+rdma");
+		err = cgroup_write(path, CGROUP_SUBTREE_CONTROL, "+rdma");
 		/* If the tree has changed since the check, another one knows best what is wrong. */
 		if (err)
 			return cgroup_check_controller(change->path, false) ?:
-				       cgroup_fail_write(err, path, SUBTREE_CONTROL);
-		plan_undo(change, path, SUBTREE_CONTROL, "-rdma");
+				       cgroup_fail_write(err, path, CGROUP_SUBTREE_CONTROL);
+		plan_undo(change, path, CGROUP_SUBTREE_CONTROL, "-rdma");
 	}
 	return 0;
 }
@@ -227,8 +225,7 @@ int cgroup_change_apply(struct cgroup_change *change)
 
 static int refuse_if_below(const struct cgroup_account *account, void *path)
 {
-	return cgroup_path_is_under(account->path, path) && !streq(account->path, path) ? -EBUSY :
-											  0;
+	return path_is_under(account->path, path) && !streq(account->path, path) ? -EBUSY : 0;
 }
 
 static int take_back(const struct cgroup_undo *undo)
@@ -238,7 +235,7 @@ static int take_back(const struct cgroup_undo *undo)
 	if (!undo->file)
 		return rmdir(folder) ? -errno : 0;
 	/* Turning the controller off would erase the limits that others have set meanwhile. */
-	if (streq(undo->file, SUBTREE_CONTROL) &&
+	if (streq(undo->file, CGROUP_SUBTREE_CONTROL) &&
 	    cgroupfs_list(refuse_if_below, undo->path) == -EBUSY)
 		return 0;
 	return cgroup_write(undo->path, undo->file, undo->text);

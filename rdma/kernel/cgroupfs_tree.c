@@ -85,6 +85,13 @@ static char *read_text(const char *path, const char *file)
 	return buffer_string(&text);
 }
 
+bool cgroup_is_empty(const char *path)
+{
+	AUTO_FREE char *events = read_text(path, "cgroup.events");
+
+	return file_line_after(events, "populated 0");
+}
+
 static bool lists_controller(const char *path, const char *file)
 {
 	AUTO_FREE char *text = read_text(path, file);
@@ -104,12 +111,12 @@ static bool is_v1(void)
 
 bool cgroup_passes_controller(const char *path)
 {
-	return is_v1() || lists_controller(path, "cgroup.subtree_control");
+	return is_v1() || lists_controller(path, CGROUP_SUBTREE_CONTROL);
 }
 
 static size_t count_processes(const char *path, bool but_this_one)
 {
-	AUTO_FREE char *text = read_text(path, "cgroup.procs"), *self = xasprintf("%d", getpid());
+	AUTO_FREE char *text = read_text(path, CGROUP_PROCS), *self = xasprintf("%d", getpid());
 	size_t count = 0;
 
 	for (char *rest = *text ? text : NULL; rest;)
@@ -124,7 +131,7 @@ static int check_can_pass_on(const char *path, bool leaving)
 
 	/* The true root, which may hold processes, has no type; nor has a cgroup yet to be made. */
 	if (!*type)
-		return cgroup_check_writable(path, "cgroup.subtree_control");
+		return cgroup_check_writable(path, CGROUP_SUBTREE_CONTROL);
 	if (!streq(type, "domain")) {
 		error_set("Cannot turn on the rdma controller below %s, whose type is '%s'.", path,
 			  type);
@@ -139,7 +146,7 @@ static int check_can_pass_on(const char *path, bool leaving)
 			    "Move %s into a child of %s first, or set the limit on %s itself.",
 			    processes == 1 ? "it" : "them", path, path);
 	}
-	return cgroup_check_writable(path, "cgroup.subtree_control");
+	return cgroup_check_writable(path, CGROUP_SUBTREE_CONTROL);
 }
 
 int cgroup_check_offered(void)

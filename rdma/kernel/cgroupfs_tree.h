@@ -5,6 +5,9 @@
 
 #include "base/vec.h"
 
+#define CGROUP_SUBTREE_CONTROL "cgroup.subtree_control"
+#define CGROUP_PROCS "cgroup.procs"
+
 /* "/", "/a", "/a/b": the cgroups from the top of the mount down to one. */
 struct cgroup_lineage {
 	char **items;
@@ -16,6 +19,8 @@ void cgroup_lineage_free(struct cgroup_lineage *lineage);
 
 /* With "" for @file, whether the cgroup exists. */
 bool cgroup_has_file(const char *path, const char *file);
+/* Whether it is known to have no process, in it or below it. */
+bool cgroup_is_empty(const char *path);
 /* Fails, with the remedy, if the file is there and this user may not write to it. */
 int cgroup_check_writable(const char *path, const char *file);
 /* In one write, as cgroup files need. Gives a negative errno and no message. */

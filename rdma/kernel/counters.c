@@ -2,6 +2,7 @@
 #include "kernel/counters.h"
 
 #include "base/error.h"
+#include "base/signals.h"
 #include "kernel/ext.h"
 #include "kernel/members.h"
 #include "kernel/restrack.h"
@@ -29,6 +30,20 @@ int counters_get_mode(const struct selection *link, record_handler handler, void
 	/* Any mode in the request asks for the present one. */
 	prepare_manual(&request, RDMA_NLDEV_CMD_STAT_GET, link);
 	return device_get_record(link->device, &request.header, handler, context);
+}
+
+static int take_mode(const struct record *record, void *mode)
+{
+	*(uint64_t *)mode = record_number_or(record, RDMA_NLDEV_ATTR_STAT_MODE, 0);
+	return 0;
+}
+
+bool counters_are_auto(const struct selection *link)
+{
+	uint64_t mode = RDMA_COUNTER_MODE_NONE;
+
+	counters_get_mode(link, take_mode, &mode);
+	return mode == RDMA_COUNTER_MODE_AUTO;
 }
 
 int counter_get(const struct selection *link, uint32_t cntn, record_handler handler, void *context)
@@ -99,15 +114,14 @@ int counter_unbind_all(const struct selection *link, const struct ranges *lqpns,
 {
 	char *message = NULL;
 	int failure = 0;
+	HOLD_SIGNALS;
 
-	vec_for_each(range, lqpns) {
-		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
-			int err = counter_unbind(link, lqpn, cntn);
+	for_each_number(lqpn, lqpns) {
+		int err = counter_unbind(link, lqpn, cntn);
 
-			if (err && err != -ENOENT && !failure) {
-				failure = err;
-				message = error_save();
-			}
+		if (err && err != -ENOENT && !failure) {
+			failure = err;
+			message = error_save();
 		}
 	}
 	if (failure)

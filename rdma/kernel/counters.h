@@ -22,6 +22,8 @@ struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int co
 				  const struct selection *link);
 /* Hand over the port's mode, as a record. */
 int counters_get_mode(const struct selection *link, record_handler handler, void *context);
+/* False also if the port does not say. */
+bool counters_are_auto(const struct selection *link);
 
 /* Hand over one counter of the port, however many QPs it has. -ENOENT if there is none. */
 int counter_get(const struct selection *link, uint32_t cntn, record_handler handler, void *context);

@@ -25,6 +25,12 @@ struct selection {
 	bool portless; /* only objects that have no port yet */
 };
 
+/* For an idmap: a number on a device, whichever snapshot or reading that is from. */
+static inline uint64_t device_key(const struct device *device, uint32_t number)
+{
+	return (uint64_t)device->index << 32 | number;
+}
+
 #define for_each_device(each, first) \
 	for (const struct device *each = (first); each; each = each->next)
 

@@ -128,9 +128,7 @@ static const struct srq_index *index_of(const struct device *device)
 	});
 	if (index->err)
 		index->message = error_save();
-	if (index->served.count)
-		qsort(index->served.items, index->served.count, sizeof(struct served),
-		      compare_served);
+	vec_sort(&index->served, compare_served);
 	return index;
 }
 
@@ -140,10 +138,9 @@ static int find_in_srq_lists(const struct record *qp, struct value *srqn)
 	const struct served *found = NULL;
 	struct served key = {};
 
-	if (index->served.count && record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &key.lqpns.first)) {
+	if (record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &key.lqpns.first)) {
 		key.lqpns.last = key.lqpns.first;
-		found = bsearch(&key, index->served.items, index->served.count, sizeof(key),
-				compare_served);
+		found = vec_search(&index->served, &key, compare_served);
 	}
 	*srqn = found ? number_value(found->srqn) : (struct value){};
 	if (found || !index->err)

@@ -2,6 +2,7 @@
 #include "kernel/owner.h"
 
 #include "base/idmap.h"
+#include "base/path.h"
 #include "kernel/nldev.h"
 #include "kernel/restrack.h"
 #include "kernel/snapshot.h"
@@ -97,4 +98,12 @@ struct task *owner_process(const struct record *record)
 	struct task *thread = owner_thread(record);
 
 	return thread ? task_process(thread) : NULL;
+}
+
+bool owner_is_under(const struct record *record, const char *path)
+{
+	struct task *thread = owner_thread(record);
+	const char *cgroup = thread ? task_cgroup(thread) : NULL;
+
+	return cgroup && path_is_under(cgroup, path);
 }

@@ -15,5 +15,7 @@ struct task *owner_thread(const struct record *record);
 
 /* The process of that thread, or NULL. */
 struct task *owner_process(const struct record *record);
+/* Whether that thread is now in the cgroup @path, or below it. */
+bool owner_is_under(const struct record *record, const char *path);
 
 #endif

@@ -2,9 +2,6 @@
 #include "kernel/pace.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/stat.h>
-#include <sys/vfs.h>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -20,7 +17,7 @@ static const struct {
 	[PACE_CGROUP] = { RDMA_EXT_ATTR_PACE_CGROUP_ID, RDMA_EXT_PACE_CAP_CGROUP, "cgroup" },
 };
 
-struct listing {
+struct recipient {
 	const struct device *device;
 	record_handler handler;
 	void *context;
@@ -136,18 +133,18 @@ static int take_entry(struct attrs reply, void *context)
 	return 0;
 }
 
-static int hand_over(const struct listing *listing, const void *row)
+static int hand_over(const struct recipient *recipient, const void *row)
 {
-	return listing->handler(&(struct record){ .device = listing->device, .data = row },
-				listing->context);
+	return recipient->handler(&(struct record){ .device = recipient->device, .data = row },
+				  recipient->context);
 }
 
-static int list_entry(struct attrs reply, void *listing)
+static int list_entry(struct attrs reply, void *recipient)
 {
 	struct pace_entry entry;
 
 	take_entry(reply, &entry);
-	return hand_over(listing, &entry);
+	return hand_over(recipient, &entry);
 }
 
 /* Where RDMA is on a v1 hierarchy no path starts at the v2 mount, so the kernel's will have to do.
@@ -165,30 +162,22 @@ static char *path_at_mount(const char *path)
 	return cgroup_path_from_proc(line);
 }
 
-static struct value optional_number(struct attrs reply, enum rdma_ext_attr type)
-{
-	struct value value = {};
-
-	value.present = attr_number(attrs_find(reply, type), &value.number);
-	return value;
-}
-
-static int list_binding(struct attrs reply, void *listing)
+static int list_binding(struct attrs reply, void *recipient)
 {
 	AUTO_FREE char *path = path_at_mount(attrs_string(reply, RDMA_EXT_ATTR_PACE_CGROUP_PATH));
 	struct pace_binding binding = {
 		.cgroup = path,
 		.owns_entry = attrs_find(reply, RDMA_EXT_ATTR_PACE_OWNER),
 		.exited = attrs_find(reply, RDMA_EXT_ATTR_PACE_EXITED),
-		.bytes = optional_number(reply, RDMA_EXT_ATTR_PACE_BYTES),
-		.wait_ns = optional_number(reply, RDMA_EXT_ATTR_PACE_WAIT_NS),
+		.bytes = attr_number_value(attrs_find(reply, RDMA_EXT_ATTR_PACE_BYTES)),
+		.wait_ns = attr_number_value(attrs_find(reply, RDMA_EXT_ATTR_PACE_WAIT_NS)),
 	};
 
 	take_entry(reply, &binding.entry);
 	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
 		binding.target.kind = kind;
 		if (attr_number(attrs_find(reply, kinds[kind].attr), &binding.target.id))
-			return hand_over(listing, &binding);
+			return hand_over(recipient, &binding);
 	}
 	return 0;
 }
@@ -198,7 +187,7 @@ int pace_list_entries(const struct device *device, uint32_t index, record_handle
 {
 	return pace_require(device) ?:
 		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_GET, device, index), list_entry,
-				&(struct listing){ device, handler, context });
+				&(struct recipient){ device, handler, context });
 }
 
 int pace_list_bindings(const struct device *device, uint32_t index, record_handler handler,
@@ -206,7 +195,16 @@ int pace_list_bindings(const struct device *device, uint32_t index, record_handl
 {
 	return pace_require(device) ?:
 		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_BINDING_GET, device, index),
-				list_binding, &(struct listing){ device, handler, context });
+				list_binding, &(struct recipient){ device, handler, context });
+}
+
+int pace_get_binding(const struct device *device, struct pace_target target, record_handler handler,
+		     void *context)
+{
+	return pace_require(device) ?:
+		       ext_call(with_target(ext_request(RDMA_EXT_CMD_PACE_BINDING_GET, device),
+					    target),
+				list_binding, &(struct recipient){ device, handler, context });
 }
 
 static int copy_entry(const struct record *record, void *entry)
@@ -261,39 +259,6 @@ int pace_free(const struct device *device, uint32_t index)
 {
 	return pace_require(device) ?:
 		       ext_call(entry_request(RDMA_EXT_CMD_PACE_FREE, device, index), NULL, NULL);
-}
-
-int pace_refuse_v1(const char *path)
-{
-	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
-	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
-}
-
-/* The id of a v2 cgroup is the inode number of its folder. */
-int pace_cgroup_target(const char *path, struct pace_target *target)
-{
-	const struct cgroup_mount *mount;
-	AUTO_FREE char *folder = NULL;
-	struct statfs file_system;
-	struct stat status;
-	int err = cgroup_mount_find(&mount);
-
-	if (err)
-		return err;
-	/* Beside a v1 mount, a full path can still lead into the v2 hierarchy. */
-	folder = xasprintf("%s%s", mount->is_v1 ? "" : mount->point, path);
-	if (stat(folder, &status) || statfs(folder, &file_system))
-		err = -errno;
-	else if (!S_ISDIR(status.st_mode) || file_system.f_type != CGROUP2_SUPER_MAGIC)
-		err = -ENOTDIR;
-	else
-		*target = (struct pace_target){ PACE_CGROUP, status.st_ino };
-
-	if (!err)
-		return 0;
-	if (mount->is_v1)
-		return pace_refuse_v1(path);
-	return fail_errno(err, "Cannot find the cgroup '%s'", path);
 }
 
 int pace_bind(const struct device *device, struct pace_target target, uint32_t index)

@@ -67,6 +67,9 @@ int pace_list_entries(const struct device *device, uint32_t index, record_handle
 /* Each record's .data is a struct pace_binding. */
 int pace_list_bindings(const struct device *device, uint32_t index, record_handler handler,
 		       void *context);
+/* The target's own, or -ENOENT. */
+int pace_get_binding(const struct device *device, struct pace_target target, record_handler handler,
+		     void *context);
 
 /* -ENOENT, with a message that names the index, if there is no such entry. */
 int pace_find_entry(const struct device *device, uint32_t index, struct pace_entry *entry);
@@ -77,11 +80,6 @@ int pace_alloc(const struct device *device, const struct pace_params *params,
 int pace_set(const struct device *device, uint32_t index, const uint64_t *rate,
 	     const uint32_t *burst);
 int pace_free(const struct device *device, uint32_t index);
-
-/* @path is from cgroup_path_parse(). A cgroup that is not on the v2 hierarchy is refused. */
-int pace_cgroup_target(const char *path, struct pace_target *target);
-/* That refusal, for a path that is known to be cgroup v1's. */
-int pace_refuse_v1(const char *path);
 
 /* These two replace any binding that the target has. */
 int pace_bind(const struct device *device, struct pace_target target, uint32_t index);

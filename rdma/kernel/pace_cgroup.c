@@ -1,9 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/pace_cgroup.h"
 
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
 #include "base/error.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/cgroupfs_tree.h"
+
+static int pace_refuse_v1(const char *path)
+{
+	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
+	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
+}
+
+/* The id of a v2 cgroup is the inode number of its folder. */
+int pace_cgroup_target(const char *path, struct pace_target *target)
+{
+	const struct cgroup_mount *mount;
+	AUTO_FREE char *folder = NULL;
+	struct statfs file_system;
+	struct stat status;
+	int err = cgroup_mount_find(&mount);
+
+	if (err)
+		return err;
+	/* Beside a v1 mount, a full path can still lead into the v2 hierarchy. */
+	folder = xasprintf("%s%s", mount->is_v1 ? "" : mount->point, path);
+	if (stat(folder, &status) || statfs(folder, &file_system))
+		err = -errno;
+	else if (!S_ISDIR(status.st_mode) || file_system.f_type != CGROUP2_SUPER_MAGIC)
+		err = -ENOTDIR;
+	else
+		*target = (struct pace_target){ PACE_CGROUP, status.st_ino };
+
+	if (!err)
+		return 0;
+	if (mount->is_v1)
+		return pace_refuse_v1(path);
+	return fail_errno(err, "Cannot find the cgroup '%s'", path);
+}
 
 int cgroup_caps_compare_paths(const char *a, const char *b)
 {
@@ -29,19 +65,52 @@ static int compare_caps(const void *first, const void *second)
 	return COMPARE(a->device->index, b->device->index);
 }
 
-static int keep_cap(const struct record *record, void *context)
+void cgroup_caps_add(struct cgroup_caps *caps, const struct device *device,
+		     const struct pace_binding *binding)
 {
-	const struct pace_binding *binding = record->data;
-	struct cgroup_caps *caps = context;
-
 	if (binding->cgroup)
 		vec_push(caps,
-			 (struct cgroup_cap){ xstrdup(binding->cgroup), record->device,
-					      binding->entry, .owns_entry = binding->owns_entry });
+			 (struct cgroup_cap){ xstrdup(binding->cgroup), device, binding->entry,
+					      .owns_entry = binding->owns_entry });
+}
+
+void cgroup_caps_sort(struct cgroup_caps *caps)
+{
+	vec_sort(caps, compare_caps);
+}
+
+static int keep_cap(const struct record *record, void *caps)
+{
+	cgroup_caps_add(caps, record->device, record->data);
 	return 0;
 }
 
-int cgroup_caps_read(struct cgroup_caps *caps)
+static int read_lineage(struct cgroup_caps *caps, const struct device *device, const char *path)
+{
+	AUTO_FREE char *above = xstrdup(path);
+	struct pace_target target;
+	int err;
+
+	do
+		err = pace_cgroup_target(above, &target) ?
+			      -ENOENT :
+			      pace_get_binding(device, target, keep_cap, caps);
+	while ((!err || err == -ENOENT) && path_go_up(above));
+	return err == -ENOENT ? 0 : err;
+}
+
+static int read_device(struct cgroup_caps *caps, const struct device *device, const char *path)
+{
+	int err = path ? read_lineage(caps, device, path) : -EOPNOTSUPP;
+
+	/* Modules that can only dump stay loaded after an upgrade, for as long as jobs run. */
+	if (err == -EOPNOTSUPP)
+		err = pace_list_bindings(device, PACE_ANY_INDEX, keep_cap, caps);
+	/* A device that has just gone has no caps. */
+	return err == -ENODEV ? 0 : err;
+}
+
+int cgroup_caps_read(struct cgroup_caps *caps, const char *path)
 {
 	const struct cgroup_mount *mount;
 	const struct device *first;
@@ -49,16 +118,11 @@ int cgroup_caps_read(struct cgroup_caps *caps)
 
 	if (err || mount->is_v1)
 		return err;
-	for_each_device(device, first) {
-		if (pace_is_supported(device))
-			err = pace_list_bindings(device, PACE_ANY_INDEX, keep_cap, caps);
-		/* A device that has just gone has no caps. */
-		if (err && err != -ENODEV)
-			return err;
-	}
-	if (caps->count)
-		qsort(caps->items, caps->count, sizeof(*caps->items), compare_caps);
-	return 0;
+	for_each_device(device, first)
+		if (!err && pace_is_supported(device))
+			err = read_device(caps, device, path);
+	cgroup_caps_sort(caps);
+	return err;
 }
 
 void cgroup_caps_free(struct cgroup_caps *caps)
@@ -73,25 +137,21 @@ struct cgroup_cap *cgroup_cap_of(const struct cgroup_caps *caps, const char *pat
 {
 	const struct cgroup_cap key = { .path = (char *)path, .device = device };
 
-	if (!caps->count || !device)
-		return NULL;
-	return bsearch(&key, caps->items, caps->count, sizeof(key), compare_caps);
+	return device ? vec_search(caps, &key, compare_caps) : NULL;
 }
 
 const struct cgroup_cap *cgroup_cap_in_force(const struct cgroup_caps *caps, const char *path,
 					     const struct device *device)
 {
-	CLEANUP(cgroup_lineage_free) struct cgroup_lineage lineage = {};
+	AUTO_FREE char *above = xstrdup(path);
 	const struct cgroup_cap *lowest = NULL;
 
-	if (caps->count)
-		lineage = cgroup_lineage_of(path);
-	vec_for_each(ancestor, &lineage) {
-		const struct cgroup_cap *cap = cgroup_cap_of(caps, *ancestor, device);
+	do {
+		const struct cgroup_cap *cap = cgroup_cap_of(caps, above, device);
 
-		if (cap && (!lowest || cap->entry.params.rate <= lowest->entry.params.rate))
+		if (cap && (!lowest || cap->entry.params.rate < lowest->entry.params.rate))
 			lowest = cap;
-	}
+	} while (path_go_up(above));
 	return lowest;
 }
 
@@ -126,7 +186,7 @@ int cap_change_apply(struct cap_change *change)
 	if (!change->devices.count)
 		return 0;
 	err = pace_cgroup_target(change->path, &change->target);
-	err = err ?: cgroup_caps_read(&change->before);
+	err = err ?: cgroup_caps_read(&change->before, change->path);
 	while (!err && change->done < change->devices.count) {
 		err = change_device(change, change->devices.items[change->done]);
 		change->done += !err;

@@ -5,6 +5,9 @@
 
 #include "kernel/pace.h"
 
+/* @path is from cgroup_path_parse(). A cgroup that is not on the v2 hierarchy is refused. */
+int pace_cgroup_target(const char *path, struct pace_target *target);
+
 struct cgroup_cap {
 	char *path;
 	const struct device *device;
@@ -19,8 +22,15 @@ struct cgroup_caps {
 	size_t count, capacity;
 };
 
-/* Of all devices. There are none where the kernel cannot pace, or paths are cgroup v1's. */
-int cgroup_caps_read(struct cgroup_caps *caps);
+/*
+ * Of all devices: at least those of @path and its ancestors, or with NULL every one. There are
+ * none where the kernel cannot pace, or paths are cgroup v1's.
+ */
+int cgroup_caps_read(struct cgroup_caps *caps, const char *path);
+/* Or add them one by one, and then sort. A binding of another kind is left out. */
+void cgroup_caps_add(struct cgroup_caps *caps, const struct device *device,
+		     const struct pace_binding *binding);
+void cgroup_caps_sort(struct cgroup_caps *caps);
 void cgroup_caps_free(struct cgroup_caps *caps);
 /* The order of the list, which is also that of cgroupfs_list(). */
 int cgroup_caps_compare_paths(const char *a, const char *b);

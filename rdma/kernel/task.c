@@ -14,11 +14,6 @@
 #include "kernel/job.h"
 #include "kernel/snapshot.h"
 
-/* For headers older than Linux 5.3. */
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
-
 struct task {
 	uint32_t id, uid;
 	uint64_t pinned_kib;

@@ -12,14 +12,6 @@ static bool is_pretty(const struct listing *listing)
 	return listing->options->pretty && !listing->type->endless;
 }
 
-static bool needs_escapes(const char *text)
-{
-	for (; *text; text++)
-		if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
-			return true;
-	return false;
-}
-
 static void add_escaped(struct buffer *out, const char *text)
 {
 	CLEANUP(buffer_free) struct buffer utf8 = {};
@@ -43,7 +35,7 @@ static void add_escaped(struct buffer *out, const char *text)
 
 static void add_string(struct buffer *out, const char *text)
 {
-	if (needs_escapes(text)) {
+	if (!text_is_plain(text)) {
 		add_escaped(out, text);
 		return;
 	}

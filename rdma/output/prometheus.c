@@ -7,24 +7,14 @@
 #include "base/text.h"
 #include "record/format.h"
 
-static bool is_plain(const char *text)
-{
-	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
-		text++;
-	return !*text;
-}
-
 /*
  * A label must be UTF-8, and a scrape may end up on a terminal. Replacing what does not suit could
  * give two cgroups one label, so such a name is marked and percent-encoded.
  */
 static void add_escaped(struct buffer *out, const char *text)
 {
-	CLEANUP(buffer_free) struct buffer printable = {};
-	bool encoded;
+	bool encoded = !text_is_printable(text);
 
-	text_add_printable(&printable, text);
-	encoded = !streq(buffer_string(&printable), text);
 	if (encoded)
 		buffer_add_string(out, "bytes:");
 	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
@@ -42,7 +32,7 @@ static void add_label(struct buffer *out, bool is_first, const char *name, const
 	buffer_add_char(out, is_first ? '{' : ',');
 	buffer_add_string(out, name);
 	buffer_add_string(out, "=\"");
-	if (is_plain(text))
+	if (text_is_plain(text))
 		buffer_add_string(out, text);
 	else
 		add_escaped(out, text);

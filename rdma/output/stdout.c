@@ -42,6 +42,14 @@ void print_error(void)
 	fputs(error_text(), stderr);
 }
 
+int stdout_finish(void)
+{
+	if (!stdout_flush())
+		return EXIT_SUCCESS;
+	print_error();
+	return EXIT_FAILURE;
+}
+
 void print_notice(const char *format, ...)
 {
 	CLEANUP(buffer_free) struct buffer line = {};

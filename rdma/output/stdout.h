@@ -9,6 +9,8 @@ extern struct buffer stdout_buffer;
 
 /* Once a write has failed, this keeps failing. */
 int stdout_flush(void);
+/* Flush, and print the error if that fails. Gives the exit status. */
+int stdout_finish(void);
 bool stdout_is_broken(void);
 
 /* Print the present error on stderr, after the output that came before it. */

@@ -5,6 +5,7 @@
 #include <search.h>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "output/human.h"
 #include "output/smartcols.h"
@@ -101,13 +102,10 @@ static struct libscols_line *add_branch(struct table *table, const char *path, c
 	struct branch branch = { .path = path }, *copy;
 	AUTO_FREE char *above = xstrdup(path);
 	struct branch **parent = NULL;
-	char *slash;
 
-	while (!parent && (slash = strrchr(above, '/')) && slash[1]) {
-		slash[slash == above] = '\0';
+	while (!parent && path_go_up(above))
 		parent = tfind(&(struct branch){ .path = above }, &table->branches, compare_paths);
-	}
-	*name = parent ? path + (slash - above) + 1 : path;
+	*name = parent ? path + strlen(above) + !streq(above, "/") : path;
 	branch.line =
 		must_allocate(scols_table_new_line(table->scols, parent ? (*parent)->line : NULL));
 	copy = xmemdup(&branch, sizeof(branch));

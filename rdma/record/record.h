@@ -5,6 +5,7 @@
 
 #include "record/attrs.h"
 #include "record/field.h"
+#include "uapi/rdma/nldev_numbers.h"
 
 #define RECORD_ATTR_LIMIT 128
 
@@ -35,6 +36,29 @@ static inline const struct nlattr *record_attr(const struct record *record, unsi
 static inline bool record_number(const struct record *record, unsigned int type, uint64_t *number)
 {
 	return attr_number(record_attr(record, type), number);
+}
+
+static inline uint64_t record_number_or(const struct record *record, unsigned int type,
+					uint64_t otherwise)
+{
+	uint64_t number;
+
+	return record_number(record, type, &number) ? number : otherwise;
+}
+
+/* 0 if it names none. */
+static inline uint32_t record_port(const struct record *record)
+{
+	return record_number_or(record, RDMA_NLDEV_ATTR_PORT_INDEX, 0);
+}
+
+/* Absent if @attr is NULL or is not a number. */
+static inline struct value attr_number_value(const struct nlattr *attr)
+{
+	struct value value = {};
+
+	value.present = attr_number(attr, &value.number);
+	return value;
 }
 
 /* The value from the field's own source, whether or not it has a .get function. */

@@ -23,13 +23,22 @@ static int widest_first(const void *a, const void *b)
 
 int read_caps(struct visit *visit)
 {
-	int err;
-
 	if (!pace_is_supported(visit->device))
 		return 0;
-	err = pace_list_bindings(visit->device, PACE_ANY_INDEX, add_cap, visit);
-	vec_sort(&visit->reading->caps, widest_first);
-	return err;
+	return pace_list_bindings(visit->device, PACE_ANY_INDEX, add_cap, visit);
+}
+
+static void index_caps(struct reading *reading)
+{
+	vec_sort(&reading->caps, widest_first);
+	vec_for_each(cap, &reading->caps) {
+		const struct pace_target *target = &cap->binding.target;
+
+		cgroup_caps_add(&reading->cgroup_caps, cap->device, &cap->binding);
+		if (target->kind == PACE_PROCESS && !cap->binding.exited)
+			idmap_put(&reading->process_caps, device_key(cap->device, target->id), cap);
+	}
+	cgroup_caps_sort(&reading->cgroup_caps);
 }
 
 static int add_account(const struct cgroup_account *account, void *context)
@@ -58,11 +67,13 @@ static int compare_accounts(const void *a, const void *b)
 	return order ?: strcmp(left->path, right->path);
 }
 
-int read_accounts(struct reading *reading)
+/* Once every device has been visited. */
+int finish_limits(struct reading *reading)
 {
 	const struct cgroup_mount *mount;
 	int err;
 
+	index_caps(reading);
 	if (!reading->devices.count || cgroup_mount_find(&mount))
 		return 0;
 	err = cgroupfs_list(add_account, reading);
@@ -76,16 +87,28 @@ const struct cgroup_account *survey_account(const struct survey *survey,
 	const struct reading *limits = survey->parts[PART_LIMITS];
 	AUTO_FREE char *above = xstrdup(path);
 	const struct cgroup_account key = { .path = above, .device = device };
+	const struct cgroup_account *account;
 
-	while (limits->accounts.count) {
-		const struct cgroup_account *account =
-			bsearch(&key, limits->accounts.items, limits->accounts.count, sizeof(key),
-				compare_accounts);
-		char *slash = strrchr(above, '/');
+	do
+		account = vec_search(&limits->accounts, &key, compare_accounts);
+	while (!account && path_go_up(above));
+	return account;
+}
 
-		if (account || !slash || !slash[1])
-			return account;
-		slash[slash == above] = '\0';
-	}
-	return NULL;
+struct value survey_rate_cap(const struct survey *survey, const struct device *device,
+			     const struct owner *owner)
+{
+	const struct reading *limits = survey->parts[PART_LIMITS];
+	const struct cgroup_cap *above = NULL;
+	const struct cap *own = NULL;
+	uint64_t rate;
+
+	if (owner->pid.present)
+		own = idmap_get(&limits->process_caps, device_key(device, owner->pid.number));
+	if (owner->cgroup)
+		above = cgroup_cap_in_force(&limits->cgroup_caps, owner->cgroup, device);
+
+	rate = MIN(own ? own->binding.entry.params.rate : UINT64_MAX,
+		   above ? above->entry.params.rate : UINT64_MAX);
+	return own || above ? number_value(rate) : (struct value){};
 }

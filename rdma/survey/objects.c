@@ -94,23 +94,16 @@ static inline struct holding *holding_of(struct tally *tally, const struct recor
 	return holding;
 }
 
-static inline uint64_t number_or_zero(const struct record *record, unsigned int type)
-{
-	uint64_t number;
-
-	return record_number(record, type, &number) ? number : 0;
-}
-
 static void keep_qp(const struct visit *visit, const struct record *record,
 		    const struct holding *holding)
 {
 	struct qp qp = {
 		.holding = holding,
-		.lqpn = number_or_zero(record, RDMA_NLDEV_ATTR_RES_LQPN),
-		.rqpn = number_or_zero(record, RDMA_NLDEV_ATTR_RES_RQPN),
-		.port = number_or_zero(record, RDMA_NLDEV_ATTR_PORT_INDEX),
-		.type = number_or_zero(record, RDMA_NLDEV_ATTR_RES_TYPE),
-		.state = number_or_zero(record, RDMA_NLDEV_ATTR_RES_STATE),
+		.lqpn = record_number_or(record, RDMA_NLDEV_ATTR_RES_LQPN, 0),
+		.rqpn = record_number_or(record, RDMA_NLDEV_ATTR_RES_RQPN, 0),
+		.port = record_port(record),
+		.type = record_number_or(record, RDMA_NLDEV_ATTR_RES_TYPE, 0),
+		.state = record_number_or(record, RDMA_NLDEV_ATTR_RES_STATE, 0),
 	};
 
 	if (record_attr(record, RDMA_NLDEV_ATTR_DRIVER))
@@ -129,7 +122,7 @@ static int count_object(const struct record *record, void *context)
 		holding->counts[KIND_MR_MEM] += restrack_registered_bytes(record);
 	} else if (tally->kind == KIND_QP) {
 		holding->qps_in_error +=
-			number_or_zero(record, RDMA_NLDEV_ATTR_RES_STATE) >= QP_SQE;
+			record_number_or(record, RDMA_NLDEV_ATTR_RES_STATE, 0) >= QP_SQE;
 		if (scope->qps)
 			keep_qp(tally->visit, record, holding);
 	}

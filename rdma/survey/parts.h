@@ -14,7 +14,7 @@ struct visit {
 
 int read_ports(struct visit *visit);
 int read_caps(struct visit *visit);
-int read_accounts(struct reading *reading);
+int finish_limits(struct reading *reading);
 int read_objects(struct visit *visit);
 int read_srqs(struct visit *visit);
 int read_counters(struct visit *visit);

@@ -6,14 +6,6 @@
 #include "kernel/sysfs.h"
 #include "survey/parts.h"
 
-static struct value attr_value(const struct record *record, unsigned int type)
-{
-	struct value value = {};
-
-	value.present = record_number(record, type, &value.number);
-	return value;
-}
-
 /*
  * The kernel logs a warning each time it is asked about a port whose network interface has no
  * speed: a virtual one, or one without a link. Such a port follows its interface, so it is asked
@@ -46,12 +38,13 @@ static bool netdev_is_unchanged(const struct description *known, const char *sta
 static int describe(const struct record *record, void *context)
 {
 	const char *netdev = attrs_string(record->attrs, RDMA_NLDEV_ATTR_NDEV_NAME);
-	uint32_t number = attr_value(record, RDMA_NLDEV_ATTR_PORT_INDEX).number;
+	uint32_t number = record_port(record);
 	struct description *known = context;
 	char *netdev_state;
 
-	known->state = attr_value(record, RDMA_NLDEV_ATTR_PORT_STATE);
-	known->physical_state = attr_value(record, RDMA_NLDEV_ATTR_PORT_PHYS_STATE);
+	known->state = attr_number_value(record_attr(record, RDMA_NLDEV_ATTR_PORT_STATE));
+	known->physical_state =
+		attr_number_value(record_attr(record, RDMA_NLDEV_ATTR_PORT_PHYS_STATE));
 	known->link_layer = sysfs_link_layer(record->device, number);
 	free(known->netdev);
 	known->netdev = netdev ? xstrdup(netdev) : NULL;
@@ -125,8 +118,8 @@ static int add_counter(const struct record *record, void *context)
 	const struct visit *visit = context;
 	struct qp_counter counter = {
 		.device = visit->kept,
-		.port = attr_value(record, RDMA_NLDEV_ATTR_PORT_INDEX).number,
-		.number = attr_value(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID).number,
+		.port = record_port(record),
+		.number = record_number_or(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 0),
 		.statistics.time = clock_now(),
 	};
 

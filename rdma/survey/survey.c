@@ -75,7 +75,7 @@ struct reading *reading_take(enum part part, const struct scope *scope)
 		reading_tolerate(reading, readers[part](&visit));
 	}
 	if (part == PART_LIMITS)
-		reading_tolerate(reading, read_accounts(reading));
+		reading_tolerate(reading, finish_limits(reading));
 	reading->took = clock_now() - reading->started;
 	return reading;
 }
@@ -91,6 +91,8 @@ void reading_free(struct reading *reading)
 	vec_free(&reading->ports);
 	vec_free(&reading->accounts);
 	vec_free(&reading->caps);
+	cgroup_caps_free(&reading->cgroup_caps);
+	idmap_clear(&reading->process_caps, NULL);
 	vec_free(&reading->holdings);
 	vec_free(&reading->qps);
 	idmap_clear(&reading->qps_by_number, NULL);

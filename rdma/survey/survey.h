@@ -8,7 +8,7 @@
 
 #include "base/idmap.h"
 #include "kernel/cgroupfs.h"
-#include "kernel/pace.h"
+#include "kernel/pace_cgroup.h"
 #include "survey/statistic.h"
 
 enum part {
@@ -108,6 +108,8 @@ struct reading {
 	VEC(struct port) ports;
 	VEC(struct cgroup_account) accounts; /* by device, then path */
 	VEC(struct cap) caps;		     /* cgroups, then processes, then QPs */
+	struct cgroup_caps cgroup_caps;	     /* those again, for lookups */
+	struct idmap process_caps;
 	VEC(struct holding *) holdings;
 	VEC(struct qp) qps;
 	struct idmap qps_by_number; /* filled on first use */
@@ -132,17 +134,15 @@ struct reading *survey_update(struct survey *survey, struct reading *reading);
 /* Read a part now. The error is the reading's. */
 int survey_read(struct survey *survey, enum part part, const struct scope *scope);
 
-/* For an idmap: a number on a device, whichever reading the device is from. */
-static inline uint64_t device_key(const struct device *device, uint32_t number)
-{
-	return (uint64_t)device->index << 32 | number;
-}
-
 /* These give NULL if there is none. */
 
 /* The account that the cgroup @path is charged to: its own, or its nearest ancestor's. */
 const struct cgroup_account *survey_account(const struct survey *survey,
 					    const struct device *device, const char *path);
 const struct qp *survey_qp(const struct survey *survey, const struct device *device, uint32_t lqpn);
+
+/* The lowest cap on the owner's process or above its cgroup; absent if there is none. */
+struct value survey_rate_cap(const struct survey *survey, const struct device *device,
+			     const struct owner *owner);
 
 #endif

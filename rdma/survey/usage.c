@@ -94,11 +94,8 @@ static void join(struct usage *row, const struct member *member)
 			row->objects += member->holding->counts[kind];
 	}
 	row->qps_in_error += member->holding->qps_in_error;
-	while (path && member->owner.cgroup && !cgroup_path_is_under(member->owner.cgroup, path)) {
-		char *slash = strrchr(path, '/');
-
-		slash[slash == path] = '\0';
-	}
+	while (path && member->owner.cgroup && !path_is_under(member->owner.cgroup, path))
+		path_go_up(path);
 }
 
 static void limit(struct value *value, uint64_t max)
@@ -131,29 +128,6 @@ static void add_cgroup_limits(struct usage *row, const struct survey *survey)
 
 		if (key != CGROUP_KEY_COUNT && account->keys[key].max != CGROUP_UNLIMITED)
 			limit(&row->counts[kind], account->keys[key].max);
-	}
-}
-
-static bool is_capped_by(const struct owner *owner, const struct pace_binding *binding)
-{
-	if (binding->target.kind == PACE_PROCESS)
-		return !binding->exited && owner->pid.present &&
-		       owner->pid.number == binding->target.id;
-	return binding->cgroup && owner->cgroup &&
-	       cgroup_path_is_under(owner->cgroup, binding->cgroup);
-}
-
-static void add_cap(struct usage *row, const struct survey *survey)
-{
-	vec_for_each(cap, &survey->parts[PART_LIMITS]->caps) {
-		uint64_t rate = cap->binding.entry.params.rate;
-
-		if (cap->binding.target.kind == PACE_QP)
-			break;
-		if (cap->device->index == row->device->index &&
-		    is_capped_by(&row->owner, &cap->binding) &&
-		    (!row->rate_max.present || rate < row->rate_max.number))
-			row->rate_max = number_value(rate);
 	}
 }
 
@@ -213,7 +187,7 @@ void usage_table_fill(struct usage_table *table, const struct survey *survey,
 			add_device_limits(*row, survey);
 		if ((*row)->owner.cgroup)
 			add_cgroup_limits(*row, survey);
-		add_cap(*row, survey);
+		(*row)->rate_max = survey_rate_cap(survey, (*row)->device, &(*row)->owner);
 	}
 	vec_sort_with(&table->rows, largest_first, &by);
 }
@@ -232,18 +206,16 @@ const struct usage *usage_of_counter(const struct usage_table *table, const stru
 {
 	const struct usage *common = NULL;
 
-	vec_for_each(range, &counter->lqpns) {
-		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
-			const struct qp *qp = survey_qp(survey, counter->device, lqpn);
-			const struct usage *row;
+	for_each_number(lqpn, &counter->lqpns) {
+		const struct qp *qp = survey_qp(survey, counter->device, lqpn);
+		const struct usage *row;
 
-			if (!qp)
-				continue;
-			row = usage_of_qp(table, qp);
-			if (!row || (common && row != common))
-				return NULL;
-			common = row;
-		}
+		if (!qp)
+			continue;
+		row = usage_of_qp(table, qp);
+		if (!row || (common && row != common))
+			return NULL;
+		common = row;
 	}
 	return common;
 }

@@ -2,11 +2,11 @@
 #include "survey/watch.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/signals.h"
 #include "kernel/snapshot.h"
 #include "survey/budget.h"
 
@@ -71,7 +71,7 @@ static void *run_rounds(void *context)
 int watch_start(struct watch *watch, const struct scope *scope, uint64_t port_interval)
 {
 	static struct watcher watcher;
-	sigset_t all, before;
+	HOLD_SIGNALS; /* and the new thread holds them for good */
 	pthread_t thread;
 	int ends[2], err;
 
@@ -82,11 +82,7 @@ int watch_start(struct watch *watch, const struct scope *scope, uint64_t port_in
 	watcher.scope.meanwhile = keep_ports_fresh;
 	watcher.scope.context = &watcher;
 
-	/* Signals are for the first thread. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
 	err = pthread_create(&thread, NULL, run_rounds, &watcher);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return err ? fail_errno(-err, "Cannot start a thread") : 0;
 }
 

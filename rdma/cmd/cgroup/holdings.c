@@ -8,10 +8,10 @@
 
 #include "base/error.h"
 #include "cmd/cgroup/cgroup.h"
-#include "kernel/cgroup_path.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
+#include "kernel/cgroupfs_tree.h"
 
 /* The kernel does not list address handles, memory windows or flows. */
 static const struct restrack_kind *const listed_as[CGROUP_KEY_COUNT] = {
@@ -30,10 +30,8 @@ struct holdings {
 static int count_object(const struct record *record, void *context)
 {
 	struct holdings *holdings = context;
-	struct task *owner = owner_thread(record);
-	const char *path = owner ? task_cgroup(owner) : NULL;
 
-	if (!path || !cgroup_path_is_under(path, holdings->account->path))
+	if (!owner_is_under(record, holdings->account->path))
 		return 0;
 	holdings->held[holdings->listing]++;
 	holdings->held[holdings->listing == CGROUP_UCTX ? CGROUP_HCA_HANDLE : CGROUP_HCA_OBJECT]++;
@@ -84,6 +82,8 @@ static int note_limit(struct holdings *holdings, const struct cgroup_limit *limi
 			     ". It keeps what it has, and gets no more.",
 			     account->path, account->device_name, name, used, limit->max);
 
+	if (cgroup_is_empty(account->path))
+		return 0;
 	/* Objects come after their context, and listing them all can take long. */
 	err = count_uncharged(holdings, CGROUP_HCA_HANDLE, &contexts);
 	if (err || !contexts)

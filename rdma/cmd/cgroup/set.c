@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/signals.h"
 #include "base/units.h"
 #include "cmd/cgroup/cgroup.h"
 #include "cmd/pace/pace.h"
@@ -23,7 +24,7 @@ enum {
 	ARG_RATE = ARG_FIRST_KEY + CGROUP_KEY_COUNT
 };
 
-static int parse_devices(struct arg *arg)
+static int parse_device_or_all(struct arg *arg)
 {
 	return streq(arg->word, "all") ? 0 : arg_device.parse(arg);
 }
@@ -51,7 +52,7 @@ static int parse_rate_limit(struct arg *arg)
 }
 
 static const struct arg_kind arg_rate_limit = { "RATE|max", .parse = parse_rate_limit };
-static const struct arg_kind arg_devices = { "DEV|all", .parse = parse_devices };
+static const struct arg_kind arg_device_or_all = { "DEV|all", .parse = parse_device_or_all };
 static const struct arg_kind arg_count_limit = { "N|max", parse_limit, .max = CGROUP_COUNT_MAX };
 static const struct arg_kind arg_size_limit = { "SIZE|max", parse_limit, .max = INT64_MAX };
 
@@ -108,6 +109,7 @@ static int take_rate(const struct request *request, struct cap_change *caps)
 /* Rates come last, since the cgroup may have to be created first. */
 static int apply_both(struct cgroup_change *change, struct cap_change *caps)
 {
+	HOLD_SIGNALS;
 	int err = cgroup_change_apply(change);
 
 	if (err)
@@ -207,7 +209,7 @@ static int take_present_caps(const struct request *request, struct cap_change *c
 {
 	CLEANUP(cgroup_caps_free) struct cgroup_caps present = {};
 	const struct device *only = request->args[ARG_DEV].link.device;
-	int err = cgroup_caps_read(&present);
+	int err = cgroup_caps_read(&present, caps->path);
 
 	vec_for_each(cap, &present)
 		if (!err && streq(cap->path, caps->path) && (!only || cap->device == only))
@@ -240,7 +242,7 @@ static int run_unset(struct request *request)
 
 static const struct param set_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
-	{ "dev", &arg_devices, "the device, or each present one", PARAM_REQUIRED },
+	{ "dev", &arg_device_or_all, "the device, or each present one", PARAM_REQUIRED },
 	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
 	RATE_LIMIT,
 	{},
@@ -248,7 +250,7 @@ static const struct param set_params[] = {
 
 static const struct param exec_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup, which is created if need be", PARAM_REQUIRED },
-	{ "dev", &arg_devices, .help = "the device to set limits for, or each present one" },
+	{ "dev", &arg_device_or_all, .help = "the device to set limits for, or each present one" },
 	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
 	RATE_LIMIT,
 	{},
@@ -256,7 +258,7 @@ static const struct param exec_params[] = {
 
 static const struct param unset_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
-	{ "dev", &arg_devices, .help = "only on this device" },
+	{ "dev", &arg_device_or_all, .help = "only on this device" },
 	CGROUP_KEYS(BARE_KEY, BARE_KEY)
 	{ "rate", .help = "the cap on what it sends" },
 	{},

@@ -199,12 +199,12 @@ static int run_show(struct request *request)
 
 	if (showing.path && pid->given)
 		return fail("Please provide only one of: PATH, pid.");
-	err = cgroup_caps_read(&showing.caps);
-	if (err || (!showing.path && !pid->given))
+	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
+	err = err ?: cgroup_caps_read(&showing.caps, showing.path);
+	if (err || !showing.path)
 		return err ?: show_all(&showing);
 
-	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
-	err = err ?: show_one(&showing);
+	err = show_one(&showing);
 	if (!err && !showing.found && output->format != OUTPUT_JSON)
 		print_notice("The rdma controller counts nothing for %s; 'rdma usage' shows what its processes hold.",
 			     showing.path);

@@ -32,8 +32,6 @@ static const struct arg *arg_named(const struct line *line, const char *word)
 
 static int take_device(struct line *line, const struct arg *arg)
 {
-	if (arg->link.portless)
-		return fail("'%s' has no port to set; write DEV or DEV/PORT.", arg->word);
 	line->device = xstrdup(arg->word);
 	*strchrnul(line->device, '/') = '\0';
 	line->setting.device = line->device;

@@ -56,9 +56,7 @@ void settings_settle(struct settings *settings)
 {
 	size_t kept = 0;
 
-	if (!settings->count)
-		return;
-	qsort(settings->items, settings->count, sizeof(*settings->items), compare_settings);
+	vec_sort(settings, compare_settings);
 	for (size_t i = 0; i < settings->count; i++) {
 		const struct setting *setting = &settings->items[i];
 
@@ -87,11 +85,8 @@ const char *setting_default(enum setting_kind kind)
 
 const char *settings_value(const struct settings *settings, const struct setting *setting)
 {
-	const struct setting *found = NULL;
+	const struct setting *found = vec_search(settings, setting, compare_subjects);
 
-	if (settings->count)
-		found = bsearch(setting, settings->items, settings->count, sizeof(*setting),
-				compare_subjects);
 	return found ? found->value : setting_default(setting->kind);
 }
 
@@ -119,7 +114,7 @@ char *setting_sort_names(const char *list)
 	struct buffer sorted = {};
 
 	add_pieces(&names, list, ",");
-	qsort(names.items, names.count, sizeof(*names.items), compare_words);
+	vec_sort(&names, compare_words);
 	vec_for_each(name, &names)
 		if (name == names.items || !streq(name[-1], *name))
 			buffer_printf(&sorted, "%s%s", name == names.items ? "" : ",", *name);

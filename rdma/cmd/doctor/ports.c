@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/doctor/doctor.h"
-#include "cmd/link.h"
+#include "cmd/link/link.h"
 #include "kernel/counters.h"
 #include "kernel/gid.h"
 #include "kernel/sysfs.h"
@@ -126,24 +126,15 @@ static void report_port(struct examination *examination, const struct verdict *v
 	}
 }
 
-static int note_auto_mode(const struct record *record, void *is_auto)
-{
-	*(bool *)is_auto = attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_STAT_MODE, 0) ==
-			   RDMA_COUNTER_MODE_AUTO;
-	return 0;
-}
-
 /* A stock kernel takes the mode from any driver that has port counters, and then binds nothing. */
 static void check_auto_counters(struct examination *examination, const struct port *port)
 {
 	const struct selection link = { port->device, .port = port->number };
-	bool is_auto = false;
 
 	vec_for_each(counter, &examination->survey.parts[PART_COUNTERS]->counters)
 		if (counter->device->index == port->device->index)
 			return;
-	if (port->device->ext_caps & RDMA_EXT_CAP_COUNTER_SETS ||
-	    counters_get_mode(&link, note_auto_mode, &is_auto) || !is_auto ||
+	if (port->device->ext_caps & RDMA_EXT_CAP_COUNTER_SETS || !counters_are_auto(&link) ||
 	    device_driver(port->device) == RDMA_DRIVER_MLX5)
 		return;
 	report(examination,

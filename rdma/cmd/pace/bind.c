@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/signals.h"
 #include "cmd/pace/pace.h"
+#include "kernel/pace_cgroup.h"
 
 enum {
 	BIND_DEV,
@@ -12,10 +14,6 @@ enum {
 	BIND_CGROUP,
 	BIND_INDEX
 };
-
-#define for_each_number(number, set) \
-	vec_for_each(run, set)       \
-		for (uint64_t number = run->first; number <= run->last; number++)
 
 /* The bindings that the listed QPs had before the command. */
 struct earlier {
@@ -119,6 +117,7 @@ static int change_qps(const struct device *device, const struct ranges *listed, 
 {
 	struct earlier earlier = { .listed = listed };
 	int err = find_earlier(device, &earlier);
+	HOLD_SIGNALS;
 
 	if (!err)
 		err = index ? bind_qps(device, &earlier, index) : unbind_qps(device, &earlier);

@@ -2,11 +2,11 @@
 /* A QP stays with the cgroup that it was made in, so a cap misses a job that was moved under it. */
 #include "base/error.h"
 #include "cmd/pace/pace.h"
-#include "kernel/cgroup_path.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
 #include "record/keyed.h"
+#include "kernel/cgroupfs_tree.h"
 
 struct tally {
 	const char *path;
@@ -19,13 +19,9 @@ static int count_if_faster(const struct record *record, void *context)
 {
 	struct value rate = keyed_find(record->attrs, RDMA_EXT_KEY_PACE_RATE, false);
 	struct tally *tally = context;
-	struct task *owner;
 
-	if (rate.present && rate.number <= tally->rate)
-		return 0;
-	owner = owner_thread(record);
-	if (owner && task_cgroup(owner) && cgroup_path_is_under(task_cgroup(owner), tally->path))
-		tally->count++;
+	if (!rate.present || rate.number > tally->rate)
+		tally->count += owner_is_under(record, tally->path);
 	return 0;
 }
 
@@ -38,7 +34,7 @@ void pace_note_uncovered(const struct device *device, const char *path, uint64_t
 		.handler = count_if_faster,
 		.context = &tally,
 	};
-	int err = restrack_list(&query);
+	int err = cgroup_is_empty(path) ? 0 : restrack_list(&query);
 
 	/* QPs come after their context, and listing them all can take long. */
 	if (!err && tally.count) {

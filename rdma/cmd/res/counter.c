@@ -30,16 +30,6 @@ static int get_mode(const struct record *record, UNUSED const struct field *fiel
 	return 0;
 }
 
-int get_counter_lqpns(const struct record *record, UNUSED const struct field *field,
-		      struct value *value)
-{
-	static struct ranges lqpns;
-	int err = members_read(record, &lqpns);
-
-	*value = ranges_value(&lqpns);
-	return err;
-}
-
 static int get_users(const struct record *record, UNUSED const struct field *field,
 		     struct value *value)
 {
@@ -60,7 +50,7 @@ static const struct field fields[] = {
 	{ "users", FORMAT_UINT, "how many QPs are bound to it", .get = get_users },
 	OWNER_FIELDS,
 	COUNTER_QP_TYPE_FIELD(.detail = 1),
-	{ "lqpn", FORMAT_RANGES, "those QPs", .get = get_counter_lqpns, .detail = 1 },
+	{ "lqpn", FORMAT_RANGES, "those QPs", .get = get_members, .detail = 1 },
 	OWNER_DETAILS,
 	{},
 };

@@ -38,7 +38,7 @@ static int get_key_part(const struct record *record, const struct field *field, 
 {
 	struct attrs key = attr_payload(record_attr(record, RDMA_NLDEV_ATTR_FRMR_POOL_KEY));
 
-	value->present = attr_number(attrs_find(key, field->attr), &value->number);
+	*value = attr_number_value(attrs_find(key, field->attr));
 	return 0;
 }
 

@@ -61,8 +61,7 @@ static int put_raw_if_matches(const struct record *record, void *context)
 	const struct request *request = context;
 	struct restrack_query query = {
 		.kind = request->command->data,
-		.link = { record->device,
-			  .port = attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_PORT_INDEX, 0) },
+		.link = { record->device, .port = record_port(record) },
 		.raw = true,
 		.handler = put_raw,
 		.context = context,

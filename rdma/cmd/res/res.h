@@ -25,7 +25,6 @@ extern const struct record_type *const raw_records[];
 
 /* What the rows of a counter here and in rdma statistic share. */
 extern const struct record_type counter_records;
-int get_counter_lqpns(const struct record *record, const struct field *field, struct value *value);
 /* Make the request's listing the row of this one counter. */
 int print_counter(struct request *request, const struct selection *link, uint32_t cntn);
 

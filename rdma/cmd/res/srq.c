@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
-#include "kernel/members.h"
 #include "uapi/rdma/rdma_ext.h"
 
 static const char *const types[] = { "BASIC", "XRC", "TM" };
 static const struct names type_names = { NAMES(types), .otherwise = "UNKNOWN" };
 
-static int get_lqpns(const struct record *record, UNUSED const struct field *field,
-		     struct value *value)
+/* Unlike a counter, an SRQ that has none leaves the field out. */
+static int get_lqpns(const struct record *record, const struct field *field, struct value *value)
 {
-	static struct ranges lqpns;
-	int err = members_read(record, &lqpns);
+	int err = get_members(record, field, value);
 
-	if (lqpns.count)
-		*value = ranges_value(&lqpns);
+	value->present = value->count > 0;
 	return err;
 }
 

@@ -10,14 +10,14 @@ const char *const auto_mode_criteria[] = { "", "type", "pid", "type,pid" };
 static int get_mode(const struct record *record, UNUSED const struct field *field,
 		    struct value *value)
 {
-	uint64_t mask = attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, 0) &
+	uint64_t mask = record_number_or(record, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, 0) &
 			(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID);
 	static struct buffer text;
 	uint64_t optional;
 
 	*value = text_value("qp auto off");
 	if (!mask ||
-	    attrs_number_or(record->attrs, RDMA_NLDEV_ATTR_STAT_MODE, 0) != RDMA_COUNTER_MODE_AUTO)
+	    record_number_or(record, RDMA_NLDEV_ATTR_STAT_MODE, 0) != RDMA_COUNTER_MODE_AUTO)
 		return 0;
 	text.length = 0;
 	buffer_printf(&text, "qp auto %s on", auto_mode_criteria[mask]);
@@ -112,8 +112,6 @@ static int run_set(struct request *request)
 {
 	const struct arg *args = request->args;
 
-	if (args[SET_AUTO].given && args[SET_LINK].link.portless)
-		return fail("'%s' has no port to set; write DEV or DEV/PORT.", args[SET_LINK].word);
 	if (args[SET_AUTO].given)
 		return request_each_port(request, &args[SET_LINK].link, set_port);
 	if (args[SET_OPTIONAL_COUNTERS].given)
@@ -129,7 +127,7 @@ static const struct arg_kind arg_criteria = {
 };
 
 static const struct param set_params[] = {
-	[SET_LINK] = { "link", &arg_link, "the device or port to change", PARAM_REQUIRED },
+	[SET_LINK] = { "link", &arg_ports, "the device or port to change", PARAM_REQUIRED },
 	[SET_AUTO] = { "auto", &arg_criteria,
 		       .help = "one counter for each QP type, each thread or both" },
 	[SET_OPTIONAL_COUNTERS] = { "optional-counters", &arg_exact_on_off,

@@ -2,9 +2,9 @@
 #include "cmd/stat/binding.h"
 
 #include <inttypes.h>
-#include <signal.h>
 
 #include "base/error.h"
+#include "base/signals.h"
 #include "kernel/restrack.h"
 #include "uapi/rdma/rdma_ext.h"
 
@@ -40,21 +40,13 @@ static bool is_missing(const struct restrack_kind *kind, const struct selection 
 	return err == -ENOENT;
 }
 
-static int take_is_auto(const struct record *mode, void *is_auto)
-{
-	*(bool *)is_auto = attrs_number_or(mode->attrs, RDMA_NLDEV_ATTR_STAT_MODE, 0) ==
-			   RDMA_COUNTER_MODE_AUTO;
-	return 0;
-}
-
 static char *find_cause(const struct binding *binding, uint32_t lqpn, int err)
 {
 	const struct selection *link = &binding->link;
 	CLEANUP(ranges_free) struct ranges lqpns = {};
 	const char *name = link->device->name;
-	bool is_auto = false;
 
-	if (err == -EINVAL && !counters_get_mode(link, take_is_auto, &is_auto) && is_auto)
+	if (err == -EINVAL && counters_are_auto(link))
 		return xasprintf("To bind by hand, end auto mode: rdma statistic qp set link %s/%u auto off",
 				 name, link->port);
 	/* Our patches give the cause. A stock kernel gives ENOMEM or EINVAL for most. */
@@ -129,15 +121,14 @@ static int bind_or_skip(struct binding *binding, uint32_t lqpn, bool makes_count
 static int bind_each(struct binding *binding, const struct ranges *lqpns, bool may_skip)
 {
 	bool makes_counter = binding->cntn == COUNTER_NONE;
+	HOLD_SIGNALS;
 
-	vec_for_each(range, lqpns) {
-		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
-			int err = may_skip ? bind_or_skip(binding, lqpn, makes_counter) :
-					     bind_one(binding, lqpn);
+	for_each_number(lqpn, lqpns) {
+		int err = may_skip ? bind_or_skip(binding, lqpn, makes_counter) :
+				     bind_one(binding, lqpn);
 
-			if (err)
-				return give_up(binding, lqpn, err);
-		}
+		if (err)
+			return give_up(binding, lqpn, err);
 	}
 	return 0;
 }
@@ -145,7 +136,6 @@ static int bind_each(struct binding *binding, const struct ranges *lqpns, bool m
 static int bind_all(struct binding *binding, const struct ranges *lqpns, bool may_skip)
 {
 	CLEANUP(ranges_free) struct ranges present = {};
-	sigset_t all, usual;
 	int err = 0;
 
 	if (!(binding->link.device->ext_caps & RDMA_EXT_CAP_MEMBERS) &&
@@ -159,12 +149,7 @@ static int bind_all(struct binding *binding, const struct ranges *lqpns, bool ma
 			return err;
 	}
 
-	/* An interrupt must not leave half of them bound. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &usual);
-	err = bind_each(binding, lqpns, may_skip);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return err;
+	return bind_each(binding, lqpns, may_skip);
 }
 
 static int check_qp(const struct selection *link, const struct ranges *taken, uint32_t lqpn)
@@ -200,55 +185,55 @@ int binding_add_list(struct binding *binding, const struct ranges *lqpns)
 	return err ?: bind_all(binding, lqpns, false);
 }
 
-struct survey {
+struct choice {
 	struct binding *binding;
 	const struct filter *owner;
 	struct ranges taken, chosen;
 };
 
-static int survey_qp(const struct record *qp, void *context)
+static int consider_qp(const struct record *qp, void *context)
 {
-	struct survey *survey = context;
-	uint64_t *skipped = survey->binding->skipped;
-	int matches = filter_match(survey->owner, qp);
+	struct choice *choice = context;
+	uint64_t *skipped = choice->binding->skipped;
+	int matches = filter_match(choice->owner, qp);
 	uint64_t port, lqpn;
 
 	if (matches <= 0 || !record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &lqpn))
 		return MIN(matches, 0);
 	if (!record_number(qp, RDMA_NLDEV_ATTR_PORT_INDEX, &port))
 		skipped[SKIP_NO_PORT]++;
-	else if (port != survey->binding->link.port)
+	else if (port != choice->binding->link.port)
 		skipped[SKIP_OTHER_PORT]++;
-	else if (ranges_contain(&survey->taken, lqpn))
+	else if (ranges_contain(&choice->taken, lqpn))
 		skipped[SKIP_ALREADY_BOUND]++;
 	else
-		ranges_add(&survey->chosen, lqpn, lqpn);
+		ranges_add(&choice->chosen, lqpn, lqpn);
 	return 0;
 }
 
 int binding_add_owned(struct binding *binding, const struct filter *owner)
 {
-	struct survey survey = { .binding = binding, .owner = owner };
+	struct choice choice = { .binding = binding, .owner = owner };
 	struct restrack_query query = {
 		.kind = &restrack_qp,
 		.link.device = binding->link.device,
 		.driver_details = true,
-		.handler = survey_qp,
-		.context = &survey,
+		.handler = consider_qp,
+		.context = &choice,
 	};
 	int err = 0;
 
 	/* There may be nothing to bind, and then the kernel would not tell. */
 	if (binding->cntn != COUNTER_NONE)
-		err = counter_members(&binding->link, binding->cntn, &survey.taken);
+		err = counter_members(&binding->link, binding->cntn, &choice.taken);
 	if (!err)
-		err = counter_members(&binding->link, COUNTER_NONE, &survey.taken);
+		err = counter_members(&binding->link, COUNTER_NONE, &choice.taken);
 	if (!err)
 		err = restrack_list(&query);
-	ranges_sort(&survey.chosen);
+	ranges_sort(&choice.chosen);
 	if (!err)
-		err = bind_all(binding, &survey.chosen, true);
-	ranges_free(&survey.taken);
-	ranges_free(&survey.chosen);
+		err = bind_all(binding, &choice.chosen, true);
+	ranges_free(&choice.taken);
+	ranges_free(&choice.chosen);
 	return err;
 }

@@ -9,9 +9,9 @@
 #include "record/rate.h"
 
 /* The totals of one port, MR or QP counter at one time. */
-struct reading {
+struct totals {
 	uint64_t time;
-	struct attrs totals;
+	struct attrs values;
 };
 
 struct sampler {
@@ -29,17 +29,17 @@ static uint64_t source_of(const struct record *record)
 	if (!record_number(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, &id) &&
 	    !record_number(record, RDMA_NLDEV_ATTR_RES_MRN, &id))
 		record_number(record, RDMA_NLDEV_ATTR_PORT_INDEX, &id);
-	return (uint64_t)record->device->index << 32 | id;
+	return device_key(record->device, id);
 }
 
-static struct reading *new_reading(struct attrs totals)
+static struct totals *copy_totals(struct attrs totals)
 {
-	struct reading *reading = xcalloc(1, sizeof(*reading) + totals.length);
+	struct totals *copy = xcalloc(1, sizeof(*copy) + totals.length);
 
 	if (totals.length)
-		memcpy(reading + 1, totals.data, totals.length);
-	*reading = (struct reading){ clock_now(), { (const char *)(reading + 1), totals.length } };
-	return reading;
+		memcpy(copy + 1, totals.data, totals.length);
+	*copy = (struct totals){ clock_now(), { (const char *)(copy + 1), totals.length } };
+	return copy;
 }
 
 /* It is at @usual_place, unless optional counters were switched meanwhile. */
@@ -55,14 +55,14 @@ static const struct pair *find_total(const struct counter_values *totals, const 
 	return NULL;
 }
 
-static struct value rates_between(struct sampler *sampler, const struct reading *earlier,
-				  const struct reading *later)
+static struct value rates_between(struct sampler *sampler, const struct totals *earlier,
+				  const struct totals *later)
 {
 	struct pair *rates;
 	size_t count = 0;
 
-	counter_values_read(&sampler->before, earlier->totals);
-	counter_values_read(&sampler->now, later->totals);
+	counter_values_read(&sampler->before, earlier->values);
+	counter_values_read(&sampler->now, later->values);
 	rates = sampler->now.items;
 	for (size_t i = 0; i < sampler->now.count; i++) {
 		struct pair now = sampler->now.items[i];
@@ -78,18 +78,18 @@ static struct value rates_between(struct sampler *sampler, const struct reading 
 	return count ? pairs_value(rates, count) : (struct value){};
 }
 
-static int take_reading(const struct record *record, void *context)
+static int take_totals(const struct record *record, void *context)
 {
 	struct sampler *sampler = context;
 	uint64_t source = source_of(record);
-	const struct reading *earlier = idmap_get(&sampler->previous, source);
+	const struct totals *earlier = idmap_get(&sampler->previous, source);
 	struct record with_rates = *record;
-	struct reading *later;
+	struct totals *later;
 	struct value rates;
 
 	if (idmap_get(&sampler->latest, source))
 		return 0;
-	later = new_reading(attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)));
+	later = copy_totals(attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)));
 	idmap_put(&sampler->latest, source, later);
 	if (!earlier)
 		return 0;
@@ -143,7 +143,7 @@ int list_totals_or_rates(struct request *request, int (*list)(struct request *))
 	if (!request->options->interval)
 		return list(request);
 
-	request->intercept = take_reading;
+	request->intercept = take_totals;
 	request->intercept_context = &sampler;
 	err = sample(&sampler, list);
 	request->intercept = NULL;

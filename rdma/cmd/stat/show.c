@@ -87,7 +87,7 @@ static const struct field qp_fields[] = {
 	COUNTER_QP_TYPE_FIELD(),
 	OWNER_FIELDS,
 	COUNTER_FIELDS,
-	{ "lqpn", FORMAT_NUMBERS, "the QPs that it counts", .get = get_counter_lqpns,
+	{ "lqpn", FORMAT_NUMBERS, "the QPs that it counts", .get = get_members,
 	  .text = "\nLQPN: <%>" },
 	OWNER_DETAILS,
 	{},

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "cmd/fields.h"
-#include "cmd/link.h"
+#include "cmd/link/link.h"
 #include "cmd/res/res.h"
 
 struct port_row {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef RDMA_CMD_SYSTEM_H
-#define RDMA_CMD_SYSTEM_H
+/* The settings of the RDMA subsystem. */
+#ifndef RDMA_KERNEL_SYSTEM_H
+#define RDMA_KERNEL_SYSTEM_H
 
 #include "base/util.h"
 

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-#ifndef RDMA_CMD_LINK_H
-#define RDMA_CMD_LINK_H
+/* rdma link: what its files share, and what other commands use of it. */
+#ifndef RDMA_CMD_LINK_LINK_H
+#define RDMA_CMD_LINK_LINK_H
 
-#include "record/field.h"
+#include "cli/request.h"
 
 /* From enum ib_port_state, which is not in the UAPI. */
 enum {
@@ -11,5 +12,7 @@ enum {
 };
 
 extern const struct names port_state_names, port_physical_state_names;
+
+extern const struct command link_show, link_add, link_delete;
 
 #endif

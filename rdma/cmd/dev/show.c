@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rdma dev show */
+#include "cmd/dev/dev.h"
+#include "cmd/fields.h"
+#include "kernel/sysfs.h"
+
+static const char *const node_types[] = {
+	"unknown", "ca", "switch", "router", "rnic", "usnic", "usnic_udp", "unspecified",
+};
+
+static const char *const device_types[] = { [RDMA_DEVICE_TYPE_SMI] = "smi" };
+
+/* Scripts match these names, misspelt or not. */
+static const char *const capabilities[] = {
+	"RESIZE_MAX_WR",
+	"BAD_PKEY_CNTR",
+	"BAD_QKEY_CNTR",
+	"RAW_MULTI",
+	"AUTO_PATH_MIG",
+	"CHANGE_PHY_PORT",
+	"UD_AV_PORT_ENFORCE_PORT_ENFORCE",
+	"CURR_QP_STATE_MOD",
+	"SHUTDOWN_PORT",
+	"INIT_TYPE",
+	"PORT_ACTIVE_EVENT",
+	"SYS_IMAGE_GUID",
+	"RC_RNR_NAK_GEN",
+	"SRQ_RESIZE",
+	"N_NOTIFY_CQ",
+	"LOCAL_DMA_LKEY",
+	[17] = "MEM_WINDOW",
+	"UD_IP_CSUM",
+	"UD_TSO",
+	"XRC",
+	"MEM_MGT_EXTENSIONS",
+	"BLOCK_MULTICAST_LOOPBACK",
+	"MEM_WINDOW_TYPE_2A",
+	"MEM_WINDOW_TYPE_2B",
+	"RC_IP_CSUM",
+	"RAW_IP_CSUM",
+	"CROSS_CHANNEL",
+	[29] = "MANAGED_FLOW_STEERING",
+	"SIGNATURE_HANDOVER",
+	"ON_DEMAND_PAGING",
+	[32] = "SG_GAPS_REG",
+	"VIRTUAL_FUNCTION",
+	"RAW_SCATTER_FCS",
+	"RDMA_NETDEV_OPA_VNIC",
+	"PCI_WRITE_END_PADDING",
+	[38] = "FLUSH_GLOBAL",
+	"FLUSH_PERSISTENT",
+	"ATOMIC_WRITE",
+};
+
+static const struct names node_type_names = { NAMES(node_types), .otherwise = "unknown" };
+static const struct names device_type_names = { NAMES(device_types), .otherwise = "unknown" };
+static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
+
+static int get_pci(const struct record *record, UNUSED const struct field *field,
+		   struct value *value)
+{
+	static char *address;
+
+	free(address);
+	address = sysfs_pci_address(record->device);
+	*value = text_value(address);
+	return 0;
+}
+
+static int get_numa_node(const struct record *record, UNUSED const struct field *field,
+			 struct value *value)
+{
+	*value = sysfs_numa_node(record->device);
+	return 0;
+}
+
+static const struct field fields[] = {
+	INDEX_HEAD,
+	{ "node_type", FORMAT_ENUM, "kind of node", .attr = RDMA_NLDEV_ATTR_DEV_NODE_TYPE,
+	  .names = &node_type_names },
+	{ "protocol", FORMAT_STRING, "ib, roce, iw, opa or usnic",
+	  .attr = RDMA_NLDEV_ATTR_DEV_PROTOCOL },
+	{ "fw", FORMAT_STRING, "firmware version", .attr = RDMA_NLDEV_ATTR_FW_VERSION },
+	{ "node_guid", FORMAT_GUID, "GUID of the node", .attr = RDMA_NLDEV_ATTR_NODE_GUID },
+	{ "sys_image_guid", FORMAT_GUID, "GUID of the system image",
+	  .attr = RDMA_NLDEV_ATTR_SYS_IMAGE_GUID },
+	{ "type", FORMAT_ENUM, "kind of sub-device", .attr = RDMA_NLDEV_ATTR_DEV_TYPE,
+	  .names = &device_type_names },
+	{ "parent", FORMAT_STRING, "parent of a sub-device", .attr = RDMA_NLDEV_ATTR_PARENT_NAME },
+	{ "adaptive-moderation", FORMAT_BOOL, "whether kernel CQs tune their interrupt rate",
+	  .attr = RDMA_NLDEV_ATTR_DEV_DIM, .detail = 1 },
+	{ "caps", FORMAT_FLAGS, "capabilities", .attr = RDMA_NLDEV_ATTR_CAP_FLAGS,
+	  .names = &capability_names, .detail = 1, .text = "\ncaps: <%>", .separator = ", " },
+	{ "pci", FORMAT_STRING, "PCI address", .get = get_pci, .detail = 1 },
+	{ "numa_node", FORMAT_UINT, "NUMA node", .get = get_numa_node, .detail = 1 },
+	{},
+};
+
+static const struct record_type dev_records = { "dev", fields, .unfiltered = true };
+
+static int show_device(struct request *request, const struct selection *link)
+{
+	struct record record = { .device = link->device };
+
+	record_set_attrs(&record, link->device->attrs);
+	return request_emit(&record, request);
+}
+
+static int run_show(struct request *request)
+{
+	return request_each_device(request, &request->args[0].link, show_device);
+}
+
+const struct command dev_show = {
+	.help = "show devices",
+	.run = run_show,
+	.params = (const struct param[]){ { .kind = &arg_device, .help = "only this device" }, {} },
+	.records = &dev_records,
+};
