@@ -84,13 +84,10 @@ shapes() {
 	against_debian "res show "{qp,mr,ctx}
 }
 
-# at_size OBJECTS: a line of "SECONDS COMMAND" for each command and output.
-at_size() {
+# each_output COMMAND...: a line of "SECONDS COMMAND" for each, through each output.
+each_output() {
 	local command option
-	start_ready in-cgroup /job hold qp "$1" mr "$1" srq $(($1 / 20 + 1)) state mixed
-	rdma stat qp bind link rxe0/1 pid "$PID" >/dev/null
-	for command in res "res show "{qp,mr,srq,counter} "-d res show qp" "res show qp --sort -lqpn" \
-		"res show qp cgroup /job" "stat "{qp,mr} "${OURS[@]}"; do
+	for command; do
 		for option in '' -j --table; do
 			timed rdma "$command" "$option"
 			[ -z "$seconds" ] || echo "$seconds $command $option"
@@ -98,29 +95,64 @@ at_size() {
 	done
 }
 
+with_objects() {
+	start_ready in-cgroup /job hold qp "$1" mr "$1" srq $(($1 / 20 + 1)) state mixed
+	rdma stat qp bind link rxe0/1 pid "$PID" >/dev/null
+	each_output res "res show "{qp,mr,srq,counter} "-d res show qp" "res show qp --sort -lqpn" \
+		"res show qp cgroup /job" "stat "{qp,mr} "${OURS[@]}"
+}
+
+# once LABEL COMMAND...: the same for a change, which cannot be repeated.
+once() {
+	RUNS=1 measure "${@:2}"
+	echo "$seconds $1"
+}
+
+# Each job is a process in a cgroup of its own, with a limit and two caps.
+with_jobs() {
+	local pid index n=0
+	ulimit -n 1000000
+	seq -f /sys/fs/cgroup/jobs/%g "$1" | xargs mkdir -p
+	seq "$1" | sed 's|.*|cgroup set /jobs/& dev rxe0 hca_object 99 rate &mbit|' >/run/limits
+	once "batch: limit and cap each" rdma -b /run/limits
+	sed -i 's/mbit/kbit/' /run/limits
+	once "config apply: change each cap" rdma config apply /run/limits
+
+	start_ready hold processes "$1" qp $(($1 * 2)) mr "$1" state mixed
+	index=$(rdma -j pace alloc dev rxe0 rate 1gbit | jq '.[].index')
+	for pid in $(rdma -j res show ctx | jq '.[].pid'); do
+		echo "$pid" >"/sys/fs/cgroup/jobs/$((++n))/cgroup.procs"
+		echo "pace bind dev rxe0 index $index pid $pid"
+	done >/run/bindings
+	once "batch: pace each process" rdma -b /run/bindings
+	each_output "-d res show qp" pace "pace show binding" "usage by job" "${OURS[@]}"
+}
+
+# growth FUNCTION HEADING SIZE SIZE SIZE: the last two sizes give the growth.
 growth() {
-	local sizes=(10 "$(sized 5000 100)" "$(sized 130000 2600)") size times=()
-	for size in "${sizes[@]}"; do
-		times+=("$PROJECT/build/bench/sweep.$size")
-		guest modules --icount --memory 8192 -- at_size "$size" >"${times[-1]}"
+	local size times=() table=$PROJECT/build/bench/sweep.$1
+	for size in "${@:3}"; do
+		times+=("$table.$size")
+		guest modules --icount --memory 8192 -- "$1" "$size" >"${times[-1]}"
 	done
-	heading "As many QPs as MRs, on our modules"
-	printf '%-36s %10s %10s %10s %10s\n' ms "${sizes[@]}" growth
+	heading "$2, on our modules"
+	printf '%-36s %10s %10s %10s %10s\n' ms "${@:3}" growth
 	awk '
 		{ seconds[FNR, file += FNR == 1] = $1; $1 = "" }
 		file == 3 {
 			growth = seconds[FNR, 3] / seconds[FNR, 2]
 			printf "%-36s %10.1f %10.1f %10.1f %10.1f\n", substr($0, 2), seconds[FNR, 1] * 1e3,
 				seconds[FNR, 2] * 1e3, seconds[FNR, 3] * 1e3, growth
-		}' "${times[@]}" | tee "$PROJECT/build/bench/sweep.growth"
-	goal "the worst growth for 26 times the objects" \
-		"$(awk '{ print $NF }' "$PROJECT/build/bench/sweep.growth" | sort -n | tail -n 1)" '<=' 31.2
+		}' "${times[@]}" | tee "$table"
+	goal "$2, the worst growth for $(($5 / $4)) times as many" \
+		"$(awk '{ print $NF }' "$table" | sort -n | tail -n 1)" '<=' "$(calc "1.2 * $5 / $4")"
 }
 
 main() {
 	mkdir -p "$PROJECT/build/bench"
 	guest stock-6.12 --icount --memory 8192 -- shapes
-	growth
+	growth with_objects "QPs and MRs" 10 "$(sized 5000 100)" "$(sized 130000 2600)"
+	growth with_jobs "Capped jobs" 10 "$(sized 200 20)" "$(sized 2000 200)"
 }
 
 run_benchmark "$@"
