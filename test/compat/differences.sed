@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Every way in which our output may differ from that of Debian's rdma, which is
 # iproute2 6.1. compat/compare runs this over the whole of both (sed -Ez) and
-# the results must be equal. The faults have tests of their own, by number.
+# the results must be equal. The faults have tests of their own.
 
 # Since 6.5: the device's protocol.
 s/ protocol [a-z]+ / /g
@@ -14,18 +14,18 @@ s/\} \]/}]/g
 # Since 6.7 and 6.13: two more system settings.
 s/ (privileged-qkey|monitor) (on|off)//g
 
-# F12: the incumbent's names for polling contexts are all wrong.
+# The incumbent's names for polling contexts are all wrong.
 s/(poll-ctx |"poll-ctx": ?")[A-Z_]+/\1NAME/g
 
-# F13: a port in training is not ARMED.
+# A port in training is not ARMED.
 s/(physical_state |"physical_state": ?")(ARMED|[A-Z_]*TRAINING)/\1TRAINING/g
 
-# F14: newer capabilities have names.
+# Newer capabilities have names.
 s/FLUSH_GLOBAL|FLUSH_PERSISTENT|ATOMIC_WRITE|LINK_SPEED_NDR/UNKNOWN/g
 
-# F15: the incumbent cuts a driver's numbers in JSON to 32 signed bits.
+# The incumbent cuts a driver's numbers in JSON to 32 signed bits.
 s/("drv_(doorbells|address|mask)":)-?[0-9]+/\10/g
 
-# F18: the incumbent garbles the comm of an SRQ.
+# The incumbent garbles the comm of an SRQ.
 s/( srqn [^\n]* pid [0-9]+ comm )[^ \n]*/\1NAME/g
 s/("srqn":[^}]*"comm": ?")[^"]*/\1NAME/g

@@ -31,7 +31,7 @@ lists() {
 	assert_lines "$1"
 }
 
-@test "F1: an unknown word is status 1, and stops a batch" {
+@test "an unknown word is status 1, and stops a batch" {
 	fails "Unknown object 'bogus'." rdma bogus
 	fails "Unknown dev command 'bogus'." rdma dev bogus
 	fails "Unknown parameter 'bogus'." rdma dev set rxe0 bogus
@@ -40,7 +40,7 @@ lists() {
 	assert_lines 0
 }
 
-@test "F2: long options work with one dash, and clusters still do" {
+@test "long options work with one dash, and clusters still do" {
 	succeeds rdma -djp link
 	expected=$output
 	succeeds rdma -details -json -pretty link
@@ -51,27 +51,27 @@ lists() {
 }
 
 # bats test_tags=stock-6_1
-@test "F3: a batch can name a device that it added or renamed" {
+@test "a batch can name a device that it added or renamed" {
 	ip link add d1 type dummy
 	batch link "link add new0 type rxe netdev d1" "dev set new0 name rxe1" "link show rxe1/1"
 	succeeds rdma -b "$batch"
 	assert_contains "${lines[1]}" "link rxe1/1 "
 }
 
-@test "F4: a batch line does not inherit filters" {
+@test "a batch line does not inherit filters" {
 	batch "res show qp type gsi" "res show qp"
 	succeeds rdma -b "$batch"
 	assert_lines 6
 }
 
-@test "F5: a long batch needs few descriptors" {
+@test "a long batch needs few descriptors" {
 	mapfile -t commands < <(yes "res show srq" | head -n 200)
 	batch "${commands[@]}"
 	succeeds prlimit --nofile=16 rdma -b "$batch"
 	assert_lines 200
 }
 
-@test "F6: a filter is applied or refused, and keys may be hex" {
+@test "a filter is applied or refused, and keys may be hex" {
 	key=$(debian-rdma -j res show mr | jq -r '.[0].rkey')
 	lists 1 mr rkey "0x$key"
 	lists 1 mr lkey "$((16#$key))"
@@ -84,18 +84,18 @@ lists() {
 	done
 }
 
-@test "F7: a field that is absent matches no name" {
+@test "a field that is absent matches no name" {
 	lists 0 cq poll-ctx softirq,direct
 	lists 4 qp path-mig-state migrated
 	lists 0 cm_id qp-type smi
 }
 
-@test "F8: a short key means the first key that it begins" {
+@test "a short key means the first key that it begins" {
 	lists 5 qp l rxe0
 	lists 4 qp p "$TENANT"
 }
 
-@test "F9: filters compare 64 bits, and refuse more" {
+@test "filters compare 64 bits, and refuse more" {
 	load_adapter
 	start_ready hold-raw mr 1 mr-size 4294971392
 	lists 1 mr mrlen 4294971392
@@ -104,7 +104,7 @@ lists() {
 	fails 18446744073709555712 rdma res show mr mrlen 18446744073709555712
 }
 
-@test "F10: loose spellings and extra words are refused" {
+@test "loose spellings and extra words are refused" {
 	fails "Wrong device name" rdma link show rxe0/1x
 	fails 5- rdma res show qp lqpn 5-
 	fails 9-3 rdma res show qp lqpn 9-3
@@ -114,7 +114,7 @@ lists() {
 	[ -e /sys/class/infiniband/rxe0 ]
 }
 
-@test "F11: system and monitor give JSON, and every record ends its line" {
+@test "system and monitor give JSON, and every record ends its line" {
 	succeeds rdma -j system
 	assert_json '. == [{netns: "shared", "privileged-qkey": false, monitor: true, "copy-on-fork": true}]'
 	assert_equal "$(rdma -o system | wc -l)" 1
@@ -132,30 +132,30 @@ lists() {
 }
 
 # bats test_tags=stock-6_1
-@test "F12: the management CQ polls from an unbound work queue" {
+@test "the management CQ polls from an unbound work queue" {
 	lists 1 cq poll-ctx unbound_workqueue
 	assert_contains "$output" "comm [ib_core]"
 }
 
-@test "F13: a port in training says so" {
+@test "a port in training says so" {
 	load_adapter
 	succeeds rdma link show hca0/2
 	assert_matches "$output" "physical_state [A-Z_]*TRAINING "
 }
 
-@test "F14: the newer device capabilities have names" {
+@test "the newer device capabilities have names" {
 	succeeds rdma -d dev show rxe0
 	assert_contains "$output" "FLUSH_GLOBAL, FLUSH_PERSISTENT, ATOMIC_WRITE>"
 }
 
-@test "F15: driver numbers in JSON keep their width and sign" {
+@test "driver numbers in JSON keep their width and sign" {
 	load_adapter
 	start_ready hold-raw
 	succeeds rdma -jdd res show cq dev hca0
 	assert_json '.[0] | [.drv_offset, .drv_doorbells, .drv_mask] == [-5, 5000000000, 4294967295]'
 }
 
-@test "F16: raw bytes are separated, filtered and listed once, and a miss is explained" {
+@test "raw bytes are separated, filtered and listed once, and a miss is explained" {
 	load_adapter
 	start_ready hold-raw qp 3
 	lists 3 qp link hca0 -r
@@ -165,19 +165,19 @@ lists() {
 	fails "No such file or directory" rdma -r res show cq dev hca0 cqn 77
 }
 
-@test "F17: an error after a lookup by id is still reported" {
+@test "an error after a lookup by id is still reported" {
 	batch "res show mr dev rxe0 mrn 9999" "stat qp unbind link rxe0/1 cntn 9 lqpn 9999"
 	fails "error: " rdma -b "$batch"
 	assert_contains "$stderr" "Command failed $batch:2"
 }
 
 # bats test_tags=stock-6_1
-@test "F18: an SRQ shows the name of its process" {
+@test "an SRQ shows the name of its process" {
 	lists 1 srq
 	assert_contains "$output" "pid $TENANT comm tenant "
 }
 
-@test "F19: an SRQ's list of QPs is not cut" {
+@test "an SRQ's list of QPs is not cut" {
 	load_adapter
 	start_ready hold-raw srq 1 qp 200 srq-every 2
 	lists 1 srq dev hca0
@@ -186,7 +186,7 @@ lists() {
 	assert_json '.[0].lqpn == [range(100; 300; 2) | tostring]'
 }
 
-@test "F21: a counter is shown if any of its QPs matches" {
+@test "a counter is shown if any of its QPs matches" {
 	load_adapter
 	rdma stat qp set link hca0/1 auto type on
 	start_ready hold-raw qp 2
@@ -196,7 +196,7 @@ lists() {
 	assert_lines 0
 }
 
-@test "F22: auto mode on a device changes every port" {
+@test "auto mode on a device changes every port" {
 	load_adapter
 	succeeds rdma stat qp set link hca0 auto pid on
 	assert_lines 0
@@ -204,7 +204,7 @@ lists() {
 	assert_json 'map(.mode) == ["qp auto pid on", "qp auto pid on"]'
 }
 
-@test "F23: a wrong or missing word about counters is named" {
+@test "a wrong or missing word about counters is named" {
 	load_adapter
 	fails cc_bogus rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_bogus
 	assert_lacks "$stderr" Success
@@ -214,7 +214,7 @@ lists() {
 	assert_lines 0
 }
 
-@test "F24: the natural spellings are accepted" {
+@test "the natural spellings are accepted" {
 	load_adapter
 	start_ready hold-raw mr 1 qp 1
 	rdma stat qp bind link hca0/1 lqpn 100
@@ -228,7 +228,7 @@ lists() {
 	assert_contains "$output" sent_pkts
 }
 
-@test "F25: an error on one device does not hide the next" {
+@test "an error on one device does not hide the next" {
 	load_adapter devices=2 broken=0
 	start_ready hold-raw dev hca0 qp 1
 	start_ready hold-raw dev hca1 qp 1
@@ -236,7 +236,7 @@ lists() {
 	assert_json 'map(.ifname) | unique == ["hca1", "rxe0"]'
 }
 
-@test "F26: a write error is status 1, and a process name stays text" {
+@test "a write error is status 1, and a process name stays text" {
 	fails "No space left on device" sh -c 'rdma dev >/dev/full'
 	start_ready hold name $'a\e[2J\nb"\\\xc3'
 	lists 1 ctx pid "$PID"
@@ -249,7 +249,7 @@ lists() {
 	assert_json '.[0].comm == "a\u001b[2J\nb\"\\\ufffd"'
 }
 
-@test "F27: an SRQ or counter with many QPs is listed, or refused with the reason" {
+@test "an SRQ or counter with many QPs is listed, or refused with the reason" {
 	load_adapter devices=2
 	rdma stat qp set link hca0/1 auto type on
 	rdma stat qp set link hca1/1 auto type on
@@ -265,7 +265,7 @@ lists() {
 }
 
 # bats test_tags=stock-6_1
-@test "F28: pid matches a thread or its process, and comm is never a stranger's" {
+@test "pid matches a thread or its process, and comm is never a stranger's" {
 	start_ready hold qp 2 thread alive
 	lists 2 qp pid "$PID"
 	lists 2 qp pid "$(held tid)"
@@ -280,7 +280,7 @@ lists() {
 }
 
 # bats test_tags=stock-6_1
-@test "F29: each QP is listed once while others change or go" {
+@test "each QP is listed once while others change or go" {
 	start_ready hold qp 1500 state reset on-usr1 init churn 100
 	held qp | tr ' ' '\n' >"$BATS_TEST_TMPDIR/kept"
 	kill -USR1 "$PID"
@@ -291,14 +291,14 @@ lists() {
 	done
 }
 
-@test "F30: a name that cannot match is refused with those that can, and qp takes dev" {
+@test "a name that cannot match is refused with those that can, and qp takes dev" {
 	fails BOGUS rdma res show qp state BOGUS
 	assert_matches "$stderr" "RESET.*INIT.*RTR.*RTS"
 	lists 5 qp dev rxe0
 }
 
 # bats test_tags=stock-6_1
-@test "F31: link delete says which processes it waits for" {
+@test "link delete says which processes it waits for" {
 	add_rxe 1
 	start_ready hold dev rxe1 name lingerer
 	lingerer=$PID
