@@ -21,25 +21,30 @@ bool number_parse(const char *text, uint64_t *number)
 	return number_scan(&text, 10, number) && !*text;
 }
 
-static bool scan_item(const char **text, bool hex, uint64_t *number)
+bool number_scan_decimal(const char **text, uint64_t *number)
 {
-	if (!hex || strncasecmp(*text, "0x", 2) != 0)
-		return number_scan(text, 10, number);
+	return number_scan(text, 10, number);
+}
+
+bool number_scan_decimal_or_hex(const char **text, uint64_t *number)
+{
+	if (strncasecmp(*text, "0x", 2) != 0)
+		return number_scan_decimal(text, number);
 	*text += 2;
 	return number_scan(text, 16, number);
 }
 
-bool number_parse_list(const char *text, bool hex, struct ranges *set)
+bool number_parse_list(const char *text, number_scanner scan_item, struct ranges *set)
 {
 	while (*(text += strspn(text, ","))) {
 		uint64_t first, last;
 
-		if (!scan_item(&text, hex, &first))
+		if (!scan_item(&text, &first))
 			return false;
 		last = first;
 		if (*text == '-') {
 			text++;
-			if (!scan_item(&text, hex, &last) || last < first)
+			if (!scan_item(&text, &last) || last < first)
 				return false;
 		}
 		if (*text && *text != ',')

@@ -14,7 +14,12 @@ bool number_scan(const char **text, unsigned int base, uint64_t *number);
 /* The whole of @text as a decimal number. */
 bool number_parse(const char *text, uint64_t *number);
 
-/* A list such as "1,5-9,20", added to @set. With @hex, a number may also start with 0x. */
-bool number_parse_list(const char *text, bool hex, struct ranges *set);
+typedef bool (*number_scanner)(const char **text, uint64_t *number);
+bool number_scan_decimal(const char **text, uint64_t *number);
+/* Hex starts with 0x. */
+bool number_scan_decimal_or_hex(const char **text, uint64_t *number);
+
+/* A list such as "1,5-9,20", added to @set. */
+bool number_parse_list(const char *text, number_scanner scan_item, struct ranges *set);
 
 #endif

@@ -98,6 +98,14 @@ int units_parse_size(const char *text, uint64_t *bytes)
 	return 0;
 }
 
+bool units_scan_size(const char **text, uint64_t *bytes)
+{
+	AUTO_FREE char *size = must_allocate(strndup(*text, strcspn(*text, ",-")));
+
+	*text += strlen(size);
+	return parse(size, size_units, bytes) == 0;
+}
+
 void units_add_rate(struct buffer *out, uint64_t bits_per_second)
 {
 	const struct unit *unit = rate_units;

@@ -9,6 +9,8 @@
 int units_parse_rate(const char *text, uint64_t *bits_per_second);
 /* Bytes, with k, m, g or t for powers of 1024. */
 int units_parse_size(const char *text, uint64_t *bytes);
+/* The same as a number_scanner. */
+bool units_scan_size(const char **text, uint64_t *bytes);
 /* Seconds, perhaps with a fraction or an "s". Leaves no message. */
 bool units_parse_seconds(const char *text, uint64_t *nanoseconds);
 

@@ -26,7 +26,7 @@ int arg_parse_number(struct arg *arg)
 
 static int parse_u32_list(struct arg *arg)
 {
-	if (number_parse_list(arg->word, false, &arg->list) &&
+	if (number_parse_list(arg->word, number_scan_decimal, &arg->list) &&
 	    !ranges_overlap(&arg->list, (uint64_t)UINT32_MAX + 1, UINT64_MAX))
 		return 0;
 	return fail("%s must be a list of numbers and ascending ranges, such as 17,20-23, not '%s'.",
@@ -91,11 +91,6 @@ static int parse_rate(struct arg *arg)
 	return units_parse_rate(arg->word, &arg->number);
 }
 
-static int parse_size(struct arg *arg)
-{
-	return units_parse_size(arg->word, &arg->number);
-}
-
 static int parse_cgroup(struct arg *arg)
 {
 	return cgroup_path_parse(arg->word, &arg->text);
@@ -130,6 +125,8 @@ static int parse_link(struct arg *arg)
 		return 0;
 	}
 	error_set("Wrong device name");
+	if (!arg->link.device->port_count)
+		return hint(-ENODEV, "%s is a switch, whose port cannot be named.", name);
 	if (arg->link.device->port_count == 1)
 		return hint(-ENODEV, "'%s' is not a port; %s has only %s/1.", arg->word, name,
 			    name);
@@ -141,7 +138,6 @@ const struct arg_kind arg_u32 = { "N", arg_parse_number, .max = UINT32_MAX };
 const struct arg_kind arg_u32_list = { "LIST", .parse = parse_u32_list };
 const struct arg_kind arg_pid = { "PID", arg_parse_number, .min = 1, .max = INT32_MAX };
 const struct arg_kind arg_rate = { "RATE", .parse = parse_rate };
-const struct arg_kind arg_size = { "SIZE", .parse = parse_size };
 const struct arg_kind arg_on_off = { .parse = parse_on_off, .choices = on_off };
 const struct arg_kind arg_exact_on_off = { .parse = parse_on_off, .choices = on_off };
 const struct arg_kind arg_cgroup = { "PATH", .parse = parse_cgroup };

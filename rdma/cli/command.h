@@ -29,6 +29,7 @@ struct command {
 	const struct param *params;
 	const struct record_type *records; /* what it prints; its fields are its filters */
 	const char *tail;		   /* names what it takes after "--" */
+	const char *remedy;		   /* for a word that it does not take */
 	const void *data;		   /* for a .run that serves several commands */
 	bool help_if_bare;		   /* when no word follows */
 	bool repeats;			   /* takes --interval and --count */

@@ -54,7 +54,7 @@ int arg_parse_device_name(struct arg *arg);
 int arg_parse_choice(struct arg *arg);
 int arg_parse_exact_choice(struct arg *arg);
 
-extern const struct arg_kind arg_u32, arg_u32_list, arg_pid, arg_rate, arg_size;
+extern const struct arg_kind arg_u32, arg_u32_list, arg_pid, arg_rate;
 extern const struct arg_kind arg_on_off, arg_exact_on_off; /* 1 for on */
 extern const struct arg_kind arg_cgroup;		   /* in .text */
 extern const struct arg_kind arg_new_device_name;

@@ -19,14 +19,20 @@ static const struct keyword *find_keyword(const struct command *group, const cha
 
 static int refuse_keyword(const struct command *group, const char *word)
 {
+	const struct command *implied = group->implied;
 	struct suggestions suggestions = { .typed = word };
+
+	error_set("Unknown %s '%s'.", group->noun ?: "parameter", word);
+	if (group == &cmd_root && streq(word, "rdma"))
+		return hint(-EINVAL, "Write the command without 'rdma' before it.");
+	if (implied && implied->keywords && find_keyword(implied, word))
+		return hint(-EINVAL, "Did you mean 'show %s'?", find_keyword(implied, word)->word);
 
 	for (const struct keyword *keyword = group->keywords; keyword->word; keyword++)
 		if (!keyword->is_alias)
 			suggest_offer(&suggestions, keyword->word);
 	suggest_offer(&suggestions, "help");
-	return suggest_hint(&suggestions,
-			    fail("Unknown %s '%s'.", group->noun ?: "parameter", word));
+	return suggest_hint(&suggestions, -EINVAL);
 }
 
 static int find_command(struct request *request, struct words *words)
@@ -127,8 +133,12 @@ static int refuse_word(struct request *request, const char *word)
 	for_each_param(param, request->command->params)
 		if (param->word && !arg_of(request, param)->given)
 			suggest_offer(&suggestions, param->word);
-	if (!type)
-		return suggest_hint(&suggestions, fail("Unknown parameter '%s'.", word));
+	if (!type) {
+		suggest_hint(&suggestions, fail("Unknown parameter '%s'.", word));
+		if (request->command->remedy)
+			error_add("%s", request->command->remedy);
+		return -EINVAL;
+	}
 	for_each_field(field, type)
 		if (field_is_filter(field))
 			suggest_offer(&suggestions, field->label);

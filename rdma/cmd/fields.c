@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/fields.h"
 
+#include "base/number.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/members.h"
 #include "kernel/owner.h"
@@ -123,6 +124,25 @@ int match_comm(const struct record *record, const struct filter_term *term)
 	return filter_term_has_name(term, task_comm(thread)) ||
 	       (task_process(thread) &&
 		filter_term_has_name(term, task_comm(task_process(thread))));
+}
+
+/* A user who has a name is printed by it, so let the number select that. */
+int prepare_users(struct filter_term *term, const char *text)
+{
+	AUTO_FREE char *list = xstrdup(text);
+	struct buffer names = {};
+
+	for (char *rest = list; rest;) {
+		const char *user = strsep(&rest, ",");
+		uint64_t uid;
+
+		buffer_printf(&names, "%s,", user);
+		if (number_parse(user, &uid) && uid <= UINT32_MAX)
+			buffer_printf(&names, "%s,", user_name(uid));
+	}
+	free(term->text);
+	term->text = buffer_string(&names);
+	return 0;
 }
 
 int prepare_cgroup(struct filter_term *term, const char *text)

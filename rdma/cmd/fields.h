@@ -19,6 +19,8 @@ int get_driver_fields(const struct record *record, const struct field *field, st
 
 int match_pid(const struct record *record, const struct filter_term *term);
 int match_comm(const struct record *record, const struct filter_term *term);
+/* For a field that holds the name of a user. */
+int prepare_users(struct filter_term *term, const char *text);
 /* These two suit any field that holds a cgroup path. A path selects its descendants too. */
 int prepare_cgroup(struct filter_term *term, const char *text);
 int match_cgroup(const struct record *record, const struct filter_term *term);
@@ -53,7 +55,8 @@ extern const struct names qp_type_names;
 
 #define OWNER_DETAILS								\
 	{ "process", FORMAT_UINT, "process that owns it", .get = get_process, .detail = 1 }, \
-	{ "user", FORMAT_STRING, "user who runs that process", .get = get_user, .detail = 1 }, \
+	{ "user", FORMAT_STRING, "user who runs that process", .get = get_user,	\
+	  .detail = 1, .prepare = prepare_users },				\
 	{ "cgroup", FORMAT_STRING, "its cgroup; as a filter, with all below it",	\
 	  .get = get_cgroup, .detail = 1, .prepare = prepare_cgroup, .match = match_cgroup }, \
 	{ "job", FORMAT_STRING, "its Slurm job, pod, container or systemd unit",	\

@@ -16,7 +16,7 @@ static const struct field fields[] = {
 	{ "pid", FORMAT_UINT, "process", OWNER(pid) },
 	{ "comm", FORMAT_STRING, "its name; a kernel module, kernel or unknown where there is none",
 	  OWNER(comm) },
-	{ "user", FORMAT_STRING, "user who runs it", OWNER(user) },
+	{ "user", FORMAT_STRING, "user who runs it", OWNER(user), .prepare = prepare_users },
 	{ "cgroup", FORMAT_STRING, "cgroup; as a filter, with all below it", OWNER(cgroup),
 	  .prepare = prepare_cgroup, .match = match_cgroup },
 	{ "job", FORMAT_STRING, "Slurm job, pod, container or systemd unit", OWNER(job) },

@@ -72,7 +72,8 @@ static int check_entry(const char *path)
 	return cgroup_check_writable(path, CGROUP_PROCS);
 }
 
-int cgroup_change_check(const struct cgroup_change *change)
+/* Whatever can be found wrong without writing anything. */
+static int check_change(const struct cgroup_change *change)
 {
 	const char *path = change->path;
 	int err = change->enter ? check_entry(path) : cgroupfs_get(path, ignore_account, NULL);
@@ -207,7 +208,7 @@ int cgroup_change_apply(struct cgroup_change *change)
 {
 	CLEANUP(cgroup_lineage_free)
 	struct cgroup_lineage lineage = cgroup_lineage_of(change->path);
-	int err = cgroup_change_check(change);
+	int err = check_change(change);
 
 	/* Enter first: this process may be the one that keeps an ancestor from passing it on. */
 	if (!err && change->enter)

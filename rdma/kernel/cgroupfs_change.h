@@ -25,8 +25,6 @@ int cgroup_key_check(enum cgroup_key key, const struct device *device);
 void cgroup_change_add(struct cgroup_change *change, const char *device_name, enum cgroup_key key,
 		       uint64_t max);
 
-/* Whatever can be found wrong without writing anything. */
-int cgroup_change_check(const struct cgroup_change *change);
 /* Check, turn the controller on along the path, and write. On failure nothing stays changed. */
 int cgroup_change_apply(struct cgroup_change *change);
 /* Take back a change that was applied. Adds to the present error what it could not take back. */

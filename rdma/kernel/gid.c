@@ -11,7 +11,7 @@
 
 struct table {
 	int folder;
-	bool is_infiniband, is_iwarp;
+	bool is_infiniband, is_iwarp, is_roce; /* EFA is none of these */
 	struct buffer gid, type, netdev;
 };
 
@@ -29,15 +29,16 @@ static bool is_empty(const struct table *table, const struct in6_addr *gid)
 {
 	if (gid->s6_addr32[2] || gid->s6_addr32[3])
 		return false;
-	return table->is_infiniband || IN6_IS_ADDR_UNSPECIFIED(gid) ||
-	       (!table->is_iwarp && IN6_IS_ADDR_LINKLOCAL(gid));
+	if (IN6_IS_ADDR_UNSPECIFIED(gid) || table->is_infiniband)
+		return true;
+	return !table->is_iwarp && IN6_IS_ADDR_LINKLOCAL(gid);
 }
 
 static struct value read_type(struct table *table, uint32_t index)
 {
 	if (table->is_infiniband || table->is_iwarp)
 		return number_value(table->is_iwarp ? GID_IWARP : GID_IB);
-	if (read_slot_file(table, "gid_attrs/types", index, &table->type))
+	if (!table->is_roce || read_slot_file(table, "gid_attrs/types", index, &table->type))
 		return (struct value){};
 	return number_value(streq(table->type.data, "RoCE v2") ? GID_ROCE_V2 : GID_ROCE_V1);
 }
@@ -53,7 +54,7 @@ static int read_slot(struct table *table, struct gid *gid)
 		return 0;
 	gid->text = table->gid.data;
 	gid->type = read_type(table, gid->index);
-	gid->is_address = !table->is_infiniband && !table->is_iwarp;
+	gid->is_address = table->is_roce;
 	err = read_slot_file(table, "gid_attrs/ndevs", gid->index, &table->netdev);
 	gid->netdev = err || !table->netdev.length ? NULL : table->netdev.data;
 	return 1;
@@ -62,10 +63,13 @@ static int read_slot(struct table *table, struct gid *gid)
 int gid_list(const struct device *device, uint32_t port, record_handler handler, void *context)
 {
 	AUTO_FREE char *path = sysfs_path(device, port, "");
+	const char *link_layer = sysfs_link_layer(device, port) ?: "";
+	bool is_iwarp =
+		streq(attrs_string(device->attrs, RDMA_NLDEV_ATTR_DEV_PROTOCOL) ?: "", "iw");
 	struct table table = {
-		.is_infiniband = streq(sysfs_link_layer(device, port) ?: "", LINK_LAYER_INFINIBAND),
-		.is_iwarp = streq(attrs_string(device->attrs, RDMA_NLDEV_ATTR_DEV_PROTOCOL) ?: "",
-				  "iw"),
+		.is_infiniband = streq(link_layer, LINK_LAYER_INFINIBAND),
+		.is_iwarp = is_iwarp,
+		.is_roce = streq(link_layer, LINK_LAYER_ETHERNET) && !is_iwarp,
 	};
 	struct gid gid = { .port = port };
 	const struct record record = { .device = device, .data = &gid };

@@ -26,7 +26,10 @@ static struct nlmsghdr *prepare(struct nldev_request *request, const struct rest
 		      port);
 	if (kind->stat_resource)
 		mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, kind->stat_resource);
-	mnl_attr_put_u8(&request->header, RDMA_NLDEV_ATTR_DRIVER_DETAILS, query->driver_details);
+	/* Only QPs are ever hidden, and a kernel that lacks this attribute refuses it for counters.
+	 */
+	if (query->driver_details && kind == &restrack_qp)
+		mnl_attr_put_u8(&request->header, RDMA_NLDEV_ATTR_DRIVER_DETAILS, true);
 	return &request->header;
 }
 
@@ -135,9 +138,11 @@ static int take_reply(struct attrs reply, void *context)
 {
 	struct walk *walk = context;
 
+	/* A driver's type comes after the core's, and a record has the last. */
+	record_set_attrs(&walk->record, reply);
 	/* Whether a dump would have hidden this one depends on the kernel. Let a dump decide. */
 	if (walk->probing && !walk->query->driver_details && walk->query->kind == &restrack_qp &&
-	    attrs_number_or(reply, RDMA_NLDEV_ATTR_RES_TYPE, 0) == QP_TYPE_DRIVER)
+	    record_number_or(&walk->record, RDMA_NLDEV_ATTR_RES_TYPE, 0) == QP_TYPE_DRIVER)
 		return -EPROTO;
 	walk->handled = true;
 	return take_object(walk, reply);

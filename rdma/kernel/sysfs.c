@@ -42,8 +42,18 @@ const char *sysfs_link_layer(const struct device *device, uint32_t port)
 	return streq(text, LINK_LAYER_ETHERNET) ? LINK_LAYER_ETHERNET : NULL;
 }
 
+/* The file holds Mbit/s, or -1, and cannot be read while the interface is down. */
+static struct value netdev_rate(const char *netdev)
+{
+	AUTO_FREE char *path = xasprintf("/sys/class/net/%s/speed", netdev);
+	struct value rate = parse_number(file_read(AT_FDCWD, path, &scratch) ? "" : scratch.data);
+
+	rate.number *= 1000000;
+	return rate;
+}
+
 /* "2.5 Gb/sec (1X SDR)" */
-struct value sysfs_port_rate(const struct device *device, uint32_t port)
+static struct value infiniband_rate(const struct device *device, uint32_t port)
 {
 	char *unit;
 	double gigabits = strtod(read_text(device, port, "rate"), &unit);
@@ -51,6 +61,17 @@ struct value sysfs_port_rate(const struct device *device, uint32_t port)
 	if (gigabits <= 0 || !starts_with(unit, " Gb/sec"))
 		return (struct value){};
 	return number_value((uint64_t)(gigabits * 1e9));
+}
+
+/* Most Ethernet drivers round their speed to an InfiniBand one, and guess if there is none. */
+struct value sysfs_port_rate(const struct record *port)
+{
+	const char *netdev = attr_string(record_attr(port, RDMA_NLDEV_ATTR_NDEV_NAME));
+	const char *link_layer = sysfs_link_layer(port->device, record_port(port));
+
+	if (netdev && streq(link_layer ?: "", LINK_LAYER_ETHERNET))
+		return netdev_rate(netdev);
+	return infiniband_rate(port->device, record_port(port));
 }
 
 /* The last name in the path that one of the device's symbolic links leads to. */
@@ -75,18 +96,18 @@ struct value sysfs_numa_node(const struct device *device)
 	return parse_number(read_text(device, 0, "device/numa_node"));
 }
 
-void sysfs_port_counters(const struct device *device, uint32_t port,
+void sysfs_port_counters(const struct device *device, uint32_t port, const char *kind,
 			 void (*visit)(const char *name, struct value value, void *context),
 			 void *context)
 {
-	AUTO_FREE char *path = sysfs_path(device, port, "counters");
+	AUTO_FREE char *path = sysfs_path(device, port, kind);
 	DIR *folder = opendir(path);
 	const struct dirent *file;
 
 	if (!folder)
 		return;
 	while ((file = readdir(folder))) {
-		if (file->d_name[0] == '.')
+		if (file->d_name[0] == '.' || streq(file->d_name, "lifespan"))
 			continue;
 		if (file_read(dirfd(folder), file->d_name, &scratch))
 			visit(file->d_name, (struct value){}, context);
@@ -98,10 +119,9 @@ void sysfs_port_counters(const struct device *device, uint32_t port,
 
 char *sysfs_state_of_speedless_netdev(const char *netdev)
 {
-	AUTO_FREE char *speed = xasprintf("/sys/class/net/%s/speed", netdev);
 	AUTO_FREE char *state = xasprintf("/sys/class/net/%s/operstate", netdev);
 
-	if (!file_read(AT_FDCWD, speed, &scratch) && parse_number(scratch.data).present)
+	if (netdev_rate(netdev).present)
 		return NULL;
 	return file_read(AT_FDCWD, state, &scratch) ? NULL : xstrdup(scratch.data);
 }

@@ -14,18 +14,18 @@ char *sysfs_path(const struct device *device, uint32_t port, const char *name);
 
 /* One of the two above, or NULL. */
 const char *sysfs_link_layer(const struct device *device, uint32_t port);
-/* In bits per second. */
-struct value sysfs_port_rate(const struct device *device, uint32_t port);
+/* In bits per second, of the port in this PORT_GET reply. */
+struct value sysfs_port_rate(const struct record *port);
 
 /* To be freed; NULL if the device is not on a PCI bus. */
 char *sysfs_pci_address(const struct device *device);
 struct value sysfs_numa_node(const struct device *device);
 
 /*
- * Visit the InfiniBand counters that a port has. The value of one that fails to read is absent;
- * one that the port says it lacks is left out.
+ * Visit a port's "counters", which are InfiniBand's, or its "hw_counters". The value of one that
+ * fails to read is absent; one that the port says it lacks is left out.
  */
-void sysfs_port_counters(const struct device *device, uint32_t port,
+void sysfs_port_counters(const struct device *device, uint32_t port, const char *kind,
 			 void (*visit)(const char *name, struct value value, void *context),
 			 void *context);
 

@@ -116,7 +116,7 @@ static bool id_in_procfs(uint32_t id, uint64_t *number)
 	return found;
 }
 
-int task_read(struct task *task, const char *name, struct buffer *text)
+static int task_read(struct task *task, const char *name, struct buffer *text)
 {
 	char path[64];
 	uint64_t id;
@@ -178,29 +178,23 @@ struct task *task_process(struct task *task)
 	return task->process;
 }
 
-bool task_uid(struct task *task, uint32_t *uid)
+const char *user_name(uint32_t uid)
 {
-	bool known = task_process(task) != NULL;
+	char *name = idmap_get(&user_names, uid);
 
-	*uid = task->uid;
-	return known;
-}
-
-const char *task_user(struct task *task)
-{
-	uint32_t uid;
-	char *name;
-
-	if (!task_uid(task, &uid))
-		return NULL;
-	name = idmap_get(&user_names, uid);
 	if (!name) {
 		const struct passwd *user = getpwuid(uid);
 
 		name = user ? xstrdup(user->pw_name) : xasprintf("%u", uid);
 		idmap_put(&user_names, uid, name);
+		snapshot_on_end(forget);
 	}
 	return name;
+}
+
+const char *task_user(struct task *task)
+{
+	return task_process(task) ? user_name(task->uid) : NULL;
 }
 
 const char *task_cgroup(struct task *task)

@@ -17,8 +17,9 @@ uint32_t task_id(const struct task *task);
 const char *task_comm(struct task *task);
 /* The leader of its thread group. */
 struct task *task_process(struct task *task);
-bool task_uid(struct task *task, uint32_t *uid);
-/* The name of its real user, or else the number. */
+/* The name of a user, or else the number. */
+const char *user_name(uint32_t uid);
+/* That of its real user. */
 const char *task_user(struct task *task);
 /* As cgroup_path.h has it. */
 const char *task_cgroup(struct task *task);
@@ -29,8 +30,5 @@ const char *task_job(struct task *task);
  * False if no limit applies.
  */
 bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit);
-
-/* file_read() of any other file in its folder. */
-int task_read(struct task *task, const char *name, struct buffer *text);
 
 #endif

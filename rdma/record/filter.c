@@ -8,8 +8,8 @@
 
 bool field_is_filter(const struct field *field)
 {
-	return !(field->flags & FIELD_NO_FILTER) && field->format != FORMAT_RAW &&
-	       field->format != FORMAT_PAIRS;
+	return !(field->flags & FIELD_NO_FILTER) && field->format != FORMAT_GUID &&
+	       field->format != FORMAT_RAW && field->format != FORMAT_PAIRS;
 }
 
 static bool list_has(const char *list, const char *name)
@@ -65,6 +65,15 @@ static int parse_names(struct filter_term *term, const struct names *names)
 						      refuse_name(term->field, names, term->text);
 }
 
+static int parse_numbers(struct filter_term *term, number_scanner scan, const char *example)
+{
+	if (number_parse_list(term->text, scan, &term->numbers))
+		return 0;
+	return hint(fail("Unsupported filter option: %s", term->field->label),
+		    "'%s' is not a list of 64-bit numbers and ascending ranges, such as %s.",
+		    term->text, example);
+}
+
 static int parse_term(struct filter_term *term)
 {
 	static const char *const off_on[] = { "off", "on" };
@@ -75,7 +84,6 @@ static int parse_term(struct filter_term *term)
 
 	switch (field->format) {
 	case FORMAT_STRING:
-	case FORMAT_GUID:
 	case FORMAT_WORDS:
 		return 0;
 	case FORMAT_BOOL:
@@ -88,12 +96,12 @@ static int parse_term(struct filter_term *term)
 		if (!err)
 			ranges_add(&term->numbers, rate, rate);
 		return err;
+	case FORMAT_HEX:
+		return parse_numbers(term, number_scan_decimal_or_hex, "1,5-9,0x2f5");
+	case FORMAT_BYTES:
+		return parse_numbers(term, units_scan_size, "4096,64k-1g");
 	default:
-		if (number_parse_list(term->text, field->format == FORMAT_HEX, &term->numbers))
-			return 0;
-		return hint(fail("Unsupported filter option: %s", field->label),
-			    "'%s' is not a list of 64-bit numbers and ascending ranges, such as 1,5-9%s.",
-			    term->text, field->format == FORMAT_HEX ? ",0x2f5" : "");
+		return parse_numbers(term, number_scan_decimal, "1,5-9");
 	}
 }
 
@@ -128,21 +136,11 @@ static bool has_number(const struct filter_term *term, uint64_t number)
 	       (term->unnamed && !name_of(term->field->names, number));
 }
 
-static bool has_guid(const struct filter_term *term, uint64_t guid)
-{
-	CLEANUP(buffer_free) struct buffer text = {};
-
-	format_add_number(&text, FORMAT_GUID, NULL, guid);
-	return list_has(term->text, buffer_string(&text));
-}
-
 static bool value_matches(const struct filter_term *term, const struct value *value)
 {
 	switch (term->field->format) {
 	case FORMAT_STRING:
 		return list_has(term->text, value->text);
-	case FORMAT_GUID:
-		return has_guid(term, value->number);
 	case FORMAT_BOOL:
 		return has_number(term, value->number != 0);
 	case FORMAT_FLAGS:

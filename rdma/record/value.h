@@ -66,6 +66,13 @@ static inline struct value number_value(uint64_t number)
 	return (struct value){ .number = number, .present = true };
 }
 
+/* A sum is absent until one of its terms is present. */
+static inline void value_add(struct value *sum, struct value term)
+{
+	if (term.present)
+		*sum = number_value(sum->number + term.number);
+}
+
 static inline struct value limited_value(uint64_t number, uint64_t max)
 {
 	return (struct value){ .number = number, .max = max, .present = true, .limited = true };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who holds what: each dump once, added up by thread. */
+#include "base/error.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "kernel/verbs.h"
@@ -135,13 +136,20 @@ static void count_objects(const struct visit *visit, bool srqs)
 {
 	struct tally tally = { .visit = visit };
 	struct restrack_query query = { .link.device = visit->device,
+					.driver_details = true,
 					.handler = count_object,
 					.context = &tally };
 
 	for (tally.kind = 0; tally.kind < KIND_MR_MEM; tally.kind++) {
+		int err;
+
 		query.kind = dumps[tally.kind];
-		if ((tally.kind == KIND_SRQ) == srqs)
-			reading_tolerate(visit->reading, restrack_list(&query));
+		err = (tally.kind == KIND_SRQ) == srqs ? restrack_list(&query) : 0;
+		if (!err)
+			continue;
+		reading_tolerate(visit->reading, hint(err, "The %ss of %s are not counted.",
+						      query.kind->name, visit->device->name));
+		vec_push(&visit->reading->gaps, (struct gap){ visit->kept, tally.kind });
 	}
 	idmap_clear(&tally.by_thread, NULL);
 	vec_free(&tally.threadless);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ports with their counters, and the counters of QPs. */
 #include "base/clock.h"
+#include "base/error.h"
 #include "kernel/members.h"
 #include "kernel/restrack.h"
 #include "kernel/sysfs.h"
@@ -53,10 +54,7 @@ static int describe(const struct record *record, void *context)
 	known->is_settled = netdev_is_unchanged(known, netdev_state);
 	free(known->netdev_state);
 	known->netdev_state = netdev_state;
-	/* The rate of a noisy port is only the kernel's guess. */
-	known->rate.present = false;
-	if (!netdev_state)
-		known->rate = sysfs_port_rate(record->device, number);
+	known->rate = sysfs_port_rate(record);
 	known->time = clock_now();
 	return 0;
 }
@@ -79,6 +77,21 @@ static int description_of(const struct device *device, uint32_t number, struct d
 	return device_query(device, number, RDMA_NLDEV_CMD_PORT_GET, describe, known);
 }
 
+static int read_statistics(const struct device *device, uint32_t port,
+			   struct statistics *statistics)
+{
+	int err;
+
+	sysfs_port_counters(device, port, "counters", statistics_add, statistics);
+	err = device_query(device, port, RDMA_NLDEV_CMD_STAT_GET, statistics_add_reply, statistics);
+	/* The reply has one page, which hfi1's hundreds of counters can exceed. */
+	if (err == -EMSGSIZE)
+		sysfs_port_counters(device, port, "hw_counters", statistics_add, statistics);
+	statistics->time = clock_now();
+	/* EINVAL says that the driver has none. */
+	return err == -EMSGSIZE || err == -EINVAL ? 0 : err;
+}
+
 static int add_port(const struct visit *visit, uint32_t number)
 {
 	struct description *known;
@@ -96,14 +109,10 @@ static int add_port(const struct visit *visit, uint32_t number)
 		.link_layer = known->link_layer,
 		.netdev = reading_keep(visit->reading, known->netdev),
 	};
-	sysfs_port_counters(visit->device, number, statistics_add, &port.statistics);
-	/* Many drivers have none. */
-	device_query(visit->device, number, RDMA_NLDEV_CMD_STAT_GET, statistics_add_reply,
-		     &port.statistics);
-	port.statistics.time = clock_now();
+	err = read_statistics(visit->device, number, &port.statistics);
 	reading_own(visit->reading, port.statistics.items);
 	vec_push(&visit->reading->ports, port);
-	return 0;
+	return err;
 }
 
 int read_ports(struct visit *visit)

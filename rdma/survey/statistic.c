@@ -9,6 +9,7 @@
 struct meaning {
 	const char *name;
 	enum signal signal;
+	bool is_share; /* of a total that the driver does not give */
 	bool in_words; /* of 4 bytes, whatever the width of the link */
 };
 
@@ -16,17 +17,26 @@ struct meaning {
 static const struct meaning meanings[] = {
 	{ "port_xmit_data", SIGNAL_TX_BYTES, .in_words = true },
 	{ "port_rcv_data", SIGNAL_RX_BYTES, .in_words = true },
-	{ "@(sent|tx|rdma_tx)_bytes", .signal = SIGNAL_TX_BYTES },
-	{ "@(rcvd|rx|rdma_rx)_bytes", .signal = SIGNAL_RX_BYTES },
-	{ "@(port_xmit|sent|tx|rdma_tx)_@(packets|pkts)", .signal = SIGNAL_TX_PACKETS },
-	{ "@(port_rcv|rcvd|rx|rdma_rx)_@(packets|pkts)", .signal = SIGNAL_RX_PACKETS },
+	{ "@(sent|tx|rdma_tx)_bytes?(_cnt)", .signal = SIGNAL_TX_BYTES },
+	{ "@(rcvd|rx|rdma_rx)_bytes?(_cnt)", .signal = SIGNAL_RX_BYTES },
+	{ "@(port_xmit|sent|tx|rdma_tx)_@(packets|pkts|pkt)?(_cnt)", .signal = SIGNAL_TX_PACKETS },
+	{ "@(port_rcv|rcvd|rx|rdma_rx)_@(packets|pkts|pkt)?(_cnt)", .signal = SIGNAL_RX_PACKETS },
+	{ "ip[46]OutOctets", SIGNAL_TX_BYTES, .is_share = true },
+	{ "ip[46]InOctets", SIGNAL_RX_BYTES, .is_share = true },
+	{ "ip[46]OutPkts", SIGNAL_TX_PACKETS, .is_share = true },
+	{ "ip[46]InPkts", SIGNAL_RX_PACKETS, .is_share = true },
 	{ "port_xmit_wait", .signal = SIGNAL_WAIT },
 	{ "*@(cnp|ecn)*", .signal = SIGNAL_CONGESTION },
 	{ "cc_rx_ce_pkts", .signal = SIGNAL_CONGESTION },
 	/* These also count the work that is flushed when a healthy job closes its QPs. */
 	{ "*_cqe_?(flush_)error", .signal = SIGNAL_OTHER },
+	/* The same events as retrans_pkts, in another unit. */
+	{ "retrans_bytes", .signal = SIGNAL_OTHER },
 	{ "*@(_err|error|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
-	{ "@(link_downed|duplicate_request)", .signal = SIGNAL_ERRORS },
+	{ "re[qs]_*@(invalid|no_perm|exceed|mismatch|oflow|unsup|unaligned)*",
+	  .signal = SIGNAL_ERRORS },
+	{ "@(link_downed|duplicate_request|dup_req|missing_resp|rnr_naks_rcvd|rx_icrc_encapsulated)",
+	  .signal = SIGNAL_ERRORS },
 	{ "*", .signal = SIGNAL_OTHER },
 };
 
@@ -57,12 +67,18 @@ void statistics_add(const char *name, struct value value, void *context)
 	const struct meaning *meaning = meaning_of(name);
 	struct statistic added = { meaning->name, meaning->signal, value };
 	struct statistics *statistics = context;
+	struct statistic *first = NULL;
 
 	vec_for_each(other, statistics) {
 		if (other->name == added.name)
 			return;
 		if (added.signal < SIGNAL_ERRORS && other->signal == added.signal)
-			added.signal = SIGNAL_OTHER;
+			first = other;
+	}
+	if (first) {
+		added.signal = SIGNAL_OTHER;
+		if (meaning->is_share && meaning_of(first->name)->is_share)
+			value_add(&first->value, value);
 	}
 	if (meaning->in_words)
 		added.value.number *= 4;

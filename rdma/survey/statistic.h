@@ -29,7 +29,10 @@ struct statistics {
 	uint64_t time; /* when they were read, on the survey's clock */
 };
 
-/* @context is a struct statistics. The first with a name, or a kind of traffic, counts. */
+/*
+ * @context is a struct statistics. The first with a name, or a kind of traffic, counts;
+ * but one for IPv6 is added to that for IPv4.
+ */
 void statistics_add(const char *name, struct value value, void *context);
 /* Add the hardware counters of an nldev reply. */
 int statistics_add_reply(const struct record *record, void *statistics);

@@ -94,6 +94,7 @@ void reading_free(struct reading *reading)
 	cgroup_caps_free(&reading->cgroup_caps);
 	idmap_clear(&reading->process_caps, NULL);
 	vec_free(&reading->holdings);
+	vec_free(&reading->gaps);
 	vec_free(&reading->qps);
 	idmap_clear(&reading->qps_by_number, NULL);
 	vec_free(&reading->ceilings);

@@ -98,6 +98,12 @@ struct ceiling {
 	uint64_t max[KIND_COUNT]; /* 0 where the device does not say */
 };
 
+/* Objects that could not all be listed, so that nobody's count of them is known. */
+struct gap {
+	const struct device *device;
+	enum kind kind;
+};
+
 /* One part, read once. It fills only the lists of that part. */
 struct reading {
 	enum part part;
@@ -111,6 +117,7 @@ struct reading {
 	struct cgroup_caps cgroup_caps;	     /* those again, for lookups */
 	struct idmap process_caps;
 	VEC(struct holding *) holdings;
+	VEC(struct gap) gaps;
 	VEC(struct qp) qps;
 	struct idmap qps_by_number; /* filled on first use */
 	VEC(struct ceiling) ceilings;

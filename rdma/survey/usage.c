@@ -139,6 +139,16 @@ static void add_device_limits(struct usage *row, const struct survey *survey)
 				limit(&row->counts[kind], ceiling->max[kind]);
 }
 
+static void drop_unknown_counts(struct usage *row, const struct survey *survey)
+{
+	for_each_part(part)
+		vec_for_each(gap, &survey->parts[part]->gaps)
+			if (gap->device->index == row->device->index)
+				row->counts[gap->kind] = (struct value){};
+	if (!row->counts[KIND_MR].present)
+		row->counts[KIND_MR_MEM] = (struct value){};
+}
+
 static void add_idle_devices(struct usage_table *table, const struct survey *survey)
 {
 	vec_for_each(device, &survey->parts[PART_OBJECTS]->devices) {
@@ -188,6 +198,7 @@ void usage_table_fill(struct usage_table *table, const struct survey *survey,
 		if ((*row)->owner.cgroup)
 			add_cgroup_limits(*row, survey);
 		(*row)->rate_max = survey_rate_cap(survey, (*row)->device, &(*row)->owner);
+		drop_unknown_counts(*row, survey);
 	}
 	vec_sort_with(&table->rows, largest_first, &by);
 }

@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hardware counters of ports, QPs and MRs, kept the way mlx5 keeps them. */
+#include <linux/module.h>
 #include <rdma/rdma_counter.h>
 #include <rdma/rdma_netlink.h>
 
 #include "adapter.h"
+
+#define SPARE_STATS 200
+
+static bool many_stats;
+module_param(many_stats, bool, 0444);
+MODULE_PARM_DESC(many_stats, "Have more counters than fit an nldev reply, as hfi1 may");
 
 static const struct rdma_stat_desc stat_names[STAT_COUNT] = {
 	[STAT_SENT_PKTS] = { .name = "sent_pkts" },
@@ -15,10 +22,25 @@ static const struct rdma_stat_desc stat_names[STAT_COUNT] = {
 	[STAT_CC_TX_CNP_PKTS] = { .name = "cc_tx_cnp_pkts", .flags = IB_STAT_FLAG_OPTIONAL },
 };
 
+static struct rdma_hw_stats *alloc_spare_stats(void)
+{
+	static char names[SPARE_STATS][sizeof("spare999")];
+	static struct rdma_stat_desc spares[SPARE_STATS];
+
+	for (int i = 0; i < SPARE_STATS; i++) {
+		snprintf(names[i], sizeof(names[i]), "spare%d", i);
+		spares[i].name = names[i];
+	}
+	return rdma_alloc_hw_stats_struct(spares, SPARE_STATS, 0);
+}
+
 static struct rdma_hw_stats *alloc_port_stats(struct ib_device *device, u32 port)
 {
-	struct rdma_hw_stats *stats = rdma_alloc_hw_stats_struct(stat_names, STAT_COUNT, 0);
+	struct rdma_hw_stats *stats;
 
+	if (many_stats)
+		return alloc_spare_stats();
+	stats = rdma_alloc_hw_stats_struct(stat_names, STAT_COUNT, 0);
 	if (stats)
 		bitmap_set(stats->is_disabled, STAT_CC_RX_CE_PKTS, STAT_COUNT - STAT_CC_RX_CE_PKTS);
 	return stats;
@@ -31,7 +53,7 @@ static int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats,
 
 	guard(mutex)(&adapter->lock);
 	memcpy(stats->value, adapter->ports[port - 1].stats, STAT_COUNT * sizeof(u64));
-	return STAT_COUNT;
+	return stats->num_counters;
 }
 
 static int switch_optional(struct ib_device *device, u32 port, unsigned int index, bool enable)

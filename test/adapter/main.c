@@ -26,6 +26,10 @@ static char *pci;
 module_param(pci, charp, 0444);
 MODULE_PARM_DESC(pci, "The address of a PCI device to pose as, such as 0000:00:02.0");
 
+static bool like_efa;
+module_param(like_efa, bool, 0444);
+MODULE_PARM_DESC(like_efa, "Have no link layer and no protocol");
+
 static struct adapter *adapters[MAX_DEVICES];
 static struct device *parent;
 static atomic_t registered;
@@ -88,8 +92,13 @@ static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port
 {
 	facts->gid_tbl_len = GID_SLOTS;
 	facts->pkey_tbl_len = 1;
-	facts->core_cap_flags = RDMA_CORE_CAP_PROT_IB;
+	facts->core_cap_flags = like_efa ? 0 : RDMA_CORE_CAP_PROT_IB;
 	return 0;
+}
+
+static enum rdma_link_layer get_link_layer(struct ib_device *device, u32 port)
+{
+	return like_efa ? IB_LINK_LAYER_UNSPECIFIED : IB_LINK_LAYER_INFINIBAND;
 }
 
 static int query_gid(struct ib_device *device, u32 port, int slot, union ib_gid *gid)
@@ -117,6 +126,7 @@ static const struct ib_device_ops device_ops = {
 	.get_dev_fw_str = get_firmware,
 	.query_port = query_port,
 	.get_port_immutable = get_port_immutable,
+	.get_link_layer = get_link_layer,
 	.query_gid = query_gid,
 	.query_pkey = query_pkey,
 };
@@ -132,7 +142,7 @@ static struct adapter *new_adapter(void)
 	xa_init_flags(&adapter->qps, XA_FLAGS_ALLOC);
 	xa_init_flags(&adapter->counters, XA_FLAGS_ALLOC1);
 
-	adapter->ib.node_type = RDMA_NODE_IB_CA;
+	adapter->ib.node_type = like_efa ? RDMA_NODE_UNSPECIFIED : RDMA_NODE_IB_CA;
 	adapter->ib.node_guid = cpu_to_be64(guid_of(adapter, 0));
 	adapter->ib.phys_port_cnt = ADAPTER_PORTS;
 	adapter->ib.num_comp_vectors = 1;

@@ -107,3 +107,19 @@ hca0      2 65535 -"
 	fails "error: Invalid argument" rdma -r res show cq dev rxe0
 	assert_contains "$stderr" driver
 }
+
+@test "a size filter takes suffixes, and a user filter numbers" {
+	succeeds rdma -j resource show mr mrlen 8k,0.5m-1g user 0
+	assert_json 'map(.mrlen) | sort == [8192, 1048576]'
+	succeeds rdma resource show mr user 65534
+	assert_lines 0
+	fails '64k-1g' rdma resource show mr mrlen 8x
+}
+
+@test "a word in the wrong place is answered with the right one" {
+	fails "Did you mean 'show qp'?" rdma res qp
+	fails "without 'rdma' before it" rdma -batch - <<<'rdma link'
+	fails "goes after '--'" rdma cgroup exec /job dev rxe0 hca_object 5 true
+	fails 'rdma config save >FILE' rdma config save /tmp/file
+	fails 'rdma pace alloc' rdma pace bind dev rxe0 pid 1 rate 1mbit
+}

@@ -129,6 +129,18 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_matches "$(<"$NETLINK_LOG")" "STAT_SET [A-Z0-9_ ]*STAT_AUTO_MODE_MASK 3 STAT_OPCOUNTER_ENABLED 1"
 }
 
+# Before Linux 6.10 that attribute is unknown, and most kernels then refuse the request.
+@test "only a request for QPs asks for the driver's details" {
+	kernel_answers <<<"on STAT_GET on RES_QP_GET"
+	succeeds "${scripted[@]}" -dd statistic qp show
+	succeeds "${scripted[@]}" -dd statistic mr
+	succeeds "${scripted[@]}" resource show qp
+	assert_contains "$(<"$NETLINK_LOG")" STAT_GET
+	assert_lacks "$(<"$NETLINK_LOG")" DRIVER_DETAILS
+	succeeds "${scripted[@]}" -dd resource show qp
+	assert_last_request "RES_QP_GET DEV_INDEX 3 DRIVER_DETAILS 1"
+}
+
 @test "the kernel's own explanation comes before the error, also at the end of a dump" {
 	kernel_answers <<<"on SET error 16 Busy-for-a-reason on RES_MR_GET error 5 Firmware-is-down"
 	fails $'Error: Busy-for-a-reason.\nerror: Device or resource busy' \
@@ -143,7 +155,7 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_contains "$stderr" "modprobe ib_core"
 }
 
-@test "F12: each polling context has its own name" {
+@test "each polling context has its own name" {
 	kernel_answers <<-EOF
 		on RES_CQ_GET reply $device RES_CQ {
 			RES_CQ_ENTRY { RES_CQN 0 RES_POLL_CTX 0 } RES_CQ_ENTRY { RES_CQN 1 RES_POLL_CTX 1 }
@@ -154,13 +166,13 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_json 'map(."poll-ctx") == ["SOFTIRQ", "WORKQUEUE", "UNBOUND_WORKQUEUE", "DIRECT"]'
 }
 
-@test "F14: the newer link speeds have names" {
+@test "the newer link speeds have names" {
 	kernel_answers <<<"on PORT_GET reply $device PORT_INDEX 1 CAP_FLAGS $((7 << 42 | 1 << 60))"
 	succeeds "${scripted[@]}" -jd link
 	assert_json '.[0].caps == ["LINK_SPEED_NDR", "EXTENDED_SPEEDS2", "LINK_SPEED_XDR", "UNKNOWN"]'
 }
 
-@test "F15: iova and driver numbers keep their width and sign" {
+@test "iova and driver numbers keep their width and sign" {
 	kernel_answers <<-EOF
 		on RES_MR_GET reply $device RES_MR { RES_MR_ENTRY {
 			RES_MRN 0 RES_IOVA 0x7f0012345000
@@ -174,7 +186,7 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_contains "$output" '"drv_low":-5000000000,"drv_high":18446744073709551615'
 }
 
-@test "F13, F20: a CM ID with an InfiniBand address is listed, in port space IB" {
+@test "a CM ID with an InfiniBand address is listed, in port space IB" {
 	local af_ib
 	printf -v af_ib '1b00ffff00000000fe80%012d0002c90300a00001%0208d' 0 0
 	kernel_answers <<-EOF
@@ -186,13 +198,13 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_contains "$output" "link mlx5_0/1 cm-idn 0 state LISTEN ps IB comm [srpt] "
 }
 
-@test "F19: a long kernel name is not cut" {
+@test "a long kernel name is not cut" {
 	kernel_answers <<<"on RES_CQ_GET reply $device RES_CQ { RES_CQ_ENTRY { RES_CQN 0 RES_KERN_NAME a_module_with_a_long_name } }"
 	succeeds "${scripted[@]}" res show cq
 	assert_contains "$output" "comm [a_module_with_a_long_name] "
 }
 
-@test "F25: help needs no socket" {
+@test "help needs no socket" {
 	kernel_answers <<<"no-socket 93"
 	for words in "" dev link res sys stat "stat qp" "stat qp set" monitor; do
 		# shellcheck disable=SC2086 # several words

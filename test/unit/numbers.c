@@ -20,7 +20,10 @@ static const char *list(const char *text, bool hex)
 {
 	CLEANUP(ranges_free) struct ranges set = {};
 
-	return number_parse_list(text, hex, &set) ? ranges_text(&set) : "refused";
+	return number_parse_list(text, hex ? number_scan_decimal_or_hex : number_scan_decimal,
+				 &set) ?
+		       ranges_text(&set) :
+		       "refused";
 }
 
 TEST(lists_are_sorted_and_merged)

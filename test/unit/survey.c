@@ -46,6 +46,10 @@ TEST(counters_are_known_by_their_names)
 		{ "active_qps", SIGNAL_OTHER, { .number = 10 } },
 		{ "ack_deferred", SIGNAL_OTHER, { .number = 10 } },
 		{ "send_rnr_err", SIGNAL_ERRORS, { .number = 10 } },
+		{ "retrans_bytes", SIGNAL_OTHER, { .number = 10 } },
+		{ "res_rx_no_perm", SIGNAL_ERRORS, { .number = 10 } },
+		{ "req_remote_invalid_request", SIGNAL_ERRORS, { .number = 10 } },
+		{ "page_invalidations", SIGNAL_OTHER, { .number = 10 } },
 	};
 	struct statistics statistics = {};
 
@@ -57,6 +61,34 @@ TEST(counters_are_known_by_their_names)
 		CHECK_INT(statistics.items[i].value.number, cases[i].value.number);
 	}
 	vec_free(&statistics);
+}
+
+static uint64_t traffic_in(const char *const *names, enum signal signal)
+{
+	struct statistics statistics = {};
+	uint64_t total = 0;
+
+	for (; *names; names++)
+		statistics_add(*names, number_value(1), &statistics);
+	vec_for_each(statistic, &statistics)
+		total += statistic->signal == signal ? statistic->value.number : 0;
+	vec_free(&statistics);
+	return total;
+}
+
+TEST(each_driver_has_its_traffic_counted_once)
+{
+	static const char *const irdma[] = { "ip4OutOctets", "ip4OutMcastOctets", "ip6OutOctets",
+					     "ip6InPkts", NULL };
+	static const char *const erdma[] = { "tx_reqs_cnt", "tx_bytes_cnt", "rx_packets_cnt",
+					     NULL };
+	static const char *const hns[] = { "rx_rc_pkt", "rx_pkt", "rx_err_pkt", NULL };
+
+	CHECK_INT(traffic_in(irdma, SIGNAL_TX_BYTES), 2);
+	CHECK_INT(traffic_in(irdma, SIGNAL_RX_PACKETS), 1);
+	CHECK_INT(traffic_in(erdma, SIGNAL_TX_BYTES), 1);
+	CHECK_INT(traffic_in(erdma, SIGNAL_RX_PACKETS), 1);
+	CHECK_INT(traffic_in(hns, SIGNAL_RX_PACKETS), 1);
 }
 
 TEST(different_names_give_different_labels)

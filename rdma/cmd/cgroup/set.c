@@ -102,6 +102,9 @@ static int take_rate(const struct request *request, struct cap_change *caps)
 		if (caps->rate != CGROUP_NO_CAP || only || pace_is_supported(device) ||
 		    !device->ext_caps)
 			err = cap_change_add(caps, device);
+		if (err && !only && device->ext_caps && !pace_is_supported(device))
+			error_add(
+				"Name each device that can pace; 'rdma pace show limits' lists them.");
 	}
 	return err;
 }
@@ -282,5 +285,6 @@ const struct command cgroup_exec = {
 	.run = run_exec,
 	.params = exec_params,
 	.tail = "COMMAND ...",
+	.remedy = "The command to run goes after '--'.",
 	.no_empty_json = true,
 };

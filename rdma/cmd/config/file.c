@@ -192,8 +192,6 @@ static int read_line(struct settings *settings, const struct script *script, str
 
 	if (streq(words_peek(&words), CONFIG_FORMAT))
 		return read_version(words);
-	if (streq(words_peek(&words), "rdma"))
-		return fail("Write the command without 'rdma' before it.");
 	err = read_request(&line, request_parse(&line.request, &plain, words));
 	request_free(&line.request);
 	free(line.device);

@@ -66,5 +66,6 @@ static int run_save(struct request *request)
 const struct command config_save = {
 	.help = "print the present settings as a file for apply",
 	.run = run_save,
+	.remedy = "It takes no file; write 'rdma config save >FILE'.",
 	.no_empty_json = true,
 };

@@ -87,7 +87,7 @@ static void check_process(struct examination *examination, const struct usage *r
 				      xasprintf("[%s]", owner->comm.text);
 
 	check_limit(examination, finding, who, "memlock", FORMAT_BYTES, owner->memlock);
-	if (!row->qps_in_error)
+	if (!row->qps_in_error || !row->counts[KIND_QP].present)
 		return;
 	finding.check = "qp";
 	finding.remedy =

@@ -11,7 +11,7 @@ enum {
 	PORT_ACTIVE = 4
 };
 
-extern const struct names port_state_names, port_physical_state_names;
+extern const struct names port_state_names;
 
 extern const struct command link_show, link_add, link_delete;
 

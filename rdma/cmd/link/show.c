@@ -75,7 +75,7 @@ static enum tone tone_of_state(uint64_t state)
 }
 
 const struct names port_state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
-const struct names port_physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
+static const struct names physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
 static int get_link_layer(const struct record *record, UNUSED const struct field *field,
@@ -88,7 +88,7 @@ static int get_link_layer(const struct record *record, UNUSED const struct field
 static int get_rate(const struct record *record, UNUSED const struct field *field,
 		    struct value *value)
 {
-	*value = sysfs_port_rate(record->device, record_port(record));
+	*value = sysfs_port_rate(record);
 	return 0;
 }
 
@@ -109,7 +109,7 @@ static const struct field fields[] = {
 	{ "state", FORMAT_ENUM, "logical state", .attr = RDMA_NLDEV_ATTR_PORT_STATE,
 	  .names = &port_state_names },
 	{ "physical_state", FORMAT_ENUM, "physical state", .attr = RDMA_NLDEV_ATTR_PORT_PHYS_STATE,
-	  .names = &port_physical_state_names },
+	  .names = &physical_state_names },
 	{ "netdev", FORMAT_STRING, "network interface", .attr = RDMA_NLDEV_ATTR_NDEV_NAME },
 	{ "netdev_index", FORMAT_UINT, "index of that interface",
 	  .attr = RDMA_NLDEV_ATTR_NDEV_INDEX, .detail = 1, .flags = FIELD_JSON_ALWAYS },

@@ -103,7 +103,8 @@ static void put_usage(struct scrape *scrape, const struct usage *row)
 	for (enum kind kind = 0; kind < KIND_MR_MEM; kind++)
 		put_with(scrape, METRIC_OBJECTS, "kind", kind_names[kind], row->counts[kind]);
 	put(scrape, METRIC_REGISTERED_BYTES, row->counts[KIND_MR_MEM]);
-	put(scrape, METRIC_QPS_IN_ERROR, number_value(row->qps_in_error));
+	if (row->counts[KIND_QP].present)
+		put(scrape, METRIC_QPS_IN_ERROR, number_value(row->qps_in_error));
 }
 
 /* The smallest share one series for each device, so that sums stay true. */
@@ -121,12 +122,10 @@ static void put_cgroups(struct scrape *scrape)
 			if (rows[i]->device->index != rest.device->index)
 				continue;
 			for_each_kind(kind)
-				rest.counts[kind] = number_value(rest.counts[kind].number +
-								 rows[i]->counts[kind].number);
+				value_add(&rest.counts[kind], rows[i]->counts[kind]);
 			rest.qps_in_error += rows[i]->qps_in_error;
 		}
-		if (rest.counts[KIND_QP].present)
-			put_usage(scrape, &rest);
+		put_usage(scrape, &rest);
 	}
 }
 

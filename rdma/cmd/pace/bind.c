@@ -151,6 +151,8 @@ static int run_change(struct request *request)
 	}
 	if (err == -ENOENT && index)
 		return pace_find_entry(device, index, &entry) ?: err;
+	if (err == -ENOENT)
+		return hint(err, "'rdma pace show binding' says who is bound.");
 	if (!err && index && target.kind == PACE_CGROUP && !pace_find_entry(device, index, &entry))
 		pace_note_uncovered(device, named->text, entry.params.rate);
 	return err;
@@ -172,6 +174,7 @@ const struct command pace_bind_command = {
 	.help = "pace QPs, a process or a cgroup at an entry's rate",
 	.run = run_change,
 	.params = bind_params,
+	.remedy = "A rate belongs to an entry, which 'rdma pace alloc' makes.",
 };
 
 const struct command pace_unbind_command = {

@@ -2,11 +2,11 @@
 /* A QP stays with the cgroup that it was made in, so a cap misses a job that was moved under it. */
 #include "base/error.h"
 #include "cmd/pace/pace.h"
+#include "kernel/cgroupfs_tree.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
 #include "record/keyed.h"
-#include "kernel/cgroupfs_tree.h"
 
 struct tally {
 	const char *path;
@@ -31,6 +31,7 @@ void pace_note_uncovered(const struct device *device, const char *path, uint64_t
 	struct restrack_query query = {
 		.kind = &restrack_ctx,
 		.link.device = device,
+		.driver_details = true,
 		.handler = count_if_faster,
 		.context = &tally,
 	};

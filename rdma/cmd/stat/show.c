@@ -5,7 +5,9 @@
 #include "cmd/res/res.h"
 #include "cmd/stat/stat.h"
 
-int get_counters(const struct record *record, UNUSED const struct field *field, struct value *value)
+/* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
+static int get_counters(const struct record *record, UNUSED const struct field *field,
+			struct value *value)
 {
 	static struct counter_values counters;
 
@@ -19,6 +21,12 @@ int get_counters(const struct record *record, UNUSED const struct field *field, 
 		*value = pairs_value(counters.items, counters.count);
 	return 0;
 }
+
+/* clang-format off */
+#define COUNTER_FIELDS								\
+	{ "counters", FORMAT_PAIRS, "each counter, under the driver's name for it",	\
+	  .get = get_counters, .flags = FIELD_ONE_A_LINE }
+/* clang-format on */
 
 static const struct field port_fields[] = { SHORT_LINK_HEAD, COUNTER_FIELDS, {} };
 static const struct record_type port_records = { "statistic", port_fields, .unfiltered = true };

@@ -6,15 +6,6 @@
 #include "cli/request.h"
 #include "kernel/counters.h"
 
-/* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
-int get_counters(const struct record *record, const struct field *field, struct value *value);
-
-/* clang-format off */
-#define COUNTER_FIELDS								\
-	{ "counters", FORMAT_PAIRS, "each counter, under the driver's name for it",	\
-	  .get = get_counters, .flags = FIELD_ONE_A_LINE }
-/* clang-format on */
-
 /* By the mask of an auto mode. */
 extern const char *const auto_mode_criteria[];
 

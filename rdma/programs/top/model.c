@@ -3,16 +3,10 @@
 
 #include "record/rate.h"
 
-static void add(struct value *sum, struct value value)
-{
-	if (value.present)
-		*sum = number_value(sum->number + value.number);
-}
-
 void flow_add(struct flow *sum, const struct flow *flow)
 {
 	for (enum signal signal = 0; signal < SIGNAL_OTHER; signal++)
-		add(&sum->of[signal], flow->of[signal]);
+		value_add(&sum->of[signal], flow->of[signal]);
 }
 
 /* Statistic by statistic, so that one which failed to read once makes no spike. */
@@ -25,9 +19,9 @@ static struct flow flow_between(const struct statistics *before, const struct st
 			continue;
 		vec_for_each(earlier, before)
 			if (earlier->name == later->name && earlier->value.present)
-				add(&flow.of[later->signal],
-				    number_value(total_increase(earlier->value.number,
-								later->value.number)));
+				value_add(&flow.of[later->signal],
+					  number_value(total_increase(earlier->value.number,
+								      later->value.number)));
 	}
 	for (enum signal signal = 0; signal < SIGNAL_OTHER; signal++) {
 		uint64_t *number = &flow.of[signal].number;
