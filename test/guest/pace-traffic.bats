@@ -179,6 +179,14 @@ bound_bytes() {
 	(($(bound_bytes) < 64 * 1024))
 }
 
+# bats test_tags=modules
+@test "a QP that is reset while it waits can be connected again" {
+	mkdir /sys/fs/cgroup/pace
+	alloc rate 1kbit burst 1 && bind_to cgroup /pace
+	succeeds in-cgroup /pace chrt --fifo 1 strand backlog
+	has_waited
+}
+
 # The rig fails the guest on any KASAN, lockdep or hung task report.
 
 # bats test_tags=debug

@@ -25,3 +25,7 @@ load ../lib/helpers
 @test "a QP can be destroyed with the bind of a window still queued" {
 	succeeds strand bind
 }
+
+@test "a window that is not bound cannot be invalidated" {
+	succeeds strand unbound
+}

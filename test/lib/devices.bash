@@ -20,6 +20,8 @@ add_wire() {
 		echo 1 >/proc/sys/net/ipv4/conf/w$n/accept_local
 		ip address add 198.51.100.$n/24 dev w$n
 		ip link set w$n up
+		# A test may drop packets, and connecting does not wait long for ARP.
+		ip neighbour add 198.51.100.$((3 - n)) lladdr "$(</sys/class/net/w$((3 - n))/address)" dev w$n
 		debian-rdma link add rxe$n type rxe netdev w$n
 	done
 }

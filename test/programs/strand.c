@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Tries to leave a reference to a soft RoCE QP or MR where nothing will drop it, and then destroys
- * them. If that works, destroying takes 50 s and the kernel warns.
+ * Ends the work of soft RoCE QPs at awkward moments. A reference that is then never dropped makes
+ * destroying take 50 s, and the kernel warn.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -10,16 +10,18 @@
 #include "lib/allocation.h"
 #include "lib/verbs.h"
 
-static const char usage[] =
-	"Usage: strand reset|twice|starve|overflow|bind\n"
-	"  reset     reset a QP under a stream of packets\n"
-	"  twice     reset a QP from two threads at once\n"
-	"  starve    fail each allocation of a reconnection in turn\n"
-	"  overflow  overflow the CQ of a QP that is being written to\n"
-	"  bind      destroy a QP that has yet to bind a memory window";
+static const char usage[] = "Usage: strand CASE\n"
+			    "  reset     reset a QP under a stream of packets\n"
+			    "  twice     reset a QP from two threads at once\n"
+			    "  starve    fail each allocation of a reconnection in turn\n"
+			    "  overflow  overflow the CQ of a QP that is being written to\n"
+			    "  bind      destroy a QP that has yet to bind a memory window\n"
+			    "  unbound   invalidate a window that is not bound\n"
+			    "  backlog   reconnect a QP that was reset with sends outstanding";
 
 /* A reset clears the rings while the tasks are stopped, so deep ones keep them stopped longer. */
 #define DEPTH 4096
+#define SETTLE_US 100000
 #define RACES 60
 #define STREAM_BYTES (1 << 17)
 
@@ -143,7 +145,8 @@ static void destroy_before_bind(void)
 	struct ibv_mw *mw = must(ibv_alloc_mw(pd, IBV_MW_TYPE_2), "allocate MW");
 	struct ibv_send_wr *bad, wr = {
 		.opcode = IBV_WR_BIND_MW,
-		.bind_mw = { mw, ibv_inc_rkey(mw->rkey),
+		.bind_mw = { mw,
+			     ibv_inc_rkey(mw->rkey),
 			     { mr, (uintptr_t)memory, 1, IBV_ACCESS_REMOTE_WRITE } },
 	};
 
@@ -156,11 +159,41 @@ static void destroy_before_bind(void)
 	must_succeed(ibv_dealloc_mw(mw), "free MW");
 }
 
+static void invalidate_unbound(void)
+{
+	struct ibv_mw *mw = must(ibv_alloc_mw(pd, IBV_MW_TYPE_2), "allocate MW");
+	struct ibv_send_wr *bad, wr = { .opcode = IBV_WR_LOCAL_INV, .invalidate_rkey = mw->rkey };
+
+	create_pair(IBV_QPT_RC, 1);
+	must_succeed(ibv_post_send(sender, &wr, &bad), "post invalidate");
+	if (await_completion())
+		errx(1, "the window was invalidated");
+}
+
+/* It needs a low cap, and a priority that keeps the kernel's workers waiting. */
+static void reconnect_after_backlog(void)
+{
+	struct ibv_sge sge = { (uintptr_t)memory, 1024, mr->lkey };
+	struct ibv_send_wr *bad, wr = { .sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND };
+
+	create_pair(IBV_QPT_UD, 1);
+	wr.wr.ud.ah = must(ibv_create_ah(pd, &address), "create AH");
+	must_succeed(ibv_post_send(sender, &wr, &bad), "post send");
+	usleep(SETTLE_US);
+	move_qp(sender, IBV_QPS_RESET);
+	init_qp(sender);
+	usleep(SETTLE_US);
+	connect_qp(sender, address, 0);
+}
+
 int main(int argc, char **argv)
 {
-	static const char *const names[] = { "reset", "twice", "starve", "overflow", "bind" };
-	static void (*const tries[])(void) = { reset_under_stream, reset_twice, starve_reconnection,
-					       overflow_cq, destroy_before_bind };
+	static const char *const names[] = { "reset", "twice",	 "starve", "overflow",
+					     "bind",  "unbound", "backlog" };
+	static void (*const tries[])(void) = { reset_under_stream,     reset_twice,
+					       starve_reconnection,    overflow_cq,
+					       destroy_before_bind,    invalidate_unbound,
+					       reconnect_after_backlog };
 	struct ibv_context *context;
 
 	if (argc != 2)
