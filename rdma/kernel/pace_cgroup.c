@@ -88,7 +88,7 @@ static int keep_cap(const struct record *record, void *caps)
 static int read_lineage(struct cgroup_caps *caps, const struct device *device, const char *path)
 {
 	AUTO_FREE char *above = xstrdup(path);
-	struct pace_target target;
+	struct pace_target target = {};
 	int err;
 
 	do

@@ -121,7 +121,8 @@ with_jobs() {
 	start_ready hold processes "$1" qp $(($1 * 2)) mr "$1" state mixed
 	index=$(rdma -j pace alloc dev rxe0 rate 1gbit | jq '.[].index')
 	for pid in $(rdma -j res show ctx | jq '.[].pid'); do
-		echo "$pid" >"/sys/fs/cgroup/jobs/$((++n))/cgroup.procs"
+		n=$((n + 1))
+		echo "$pid" >"/sys/fs/cgroup/jobs/$n/cgroup.procs"
 		echo "pace bind dev rxe0 index $index pid $pid"
 	done >/run/bindings
 	once "batch: pace each process" rdma -b /run/bindings

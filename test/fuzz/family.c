@@ -17,6 +17,7 @@ static const char *const commands[] = {
 	"pace free dev rxe0 index 1",
 	"cgroup",
 	"cgroup show /job",
+	"usage",
 	"metrics",
 	"config save",
 };

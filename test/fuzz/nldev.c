@@ -14,6 +14,7 @@ static const char *const commands[] = {
 	"res show cm_id src-addr ::",
 	"res show cq",
 	"res show mr",
+	"res show mr mrlen 1-4k user 0",
 	"res show pd comm app",
 	"res show ctx",
 	"res show srq",

@@ -8,10 +8,10 @@
 
 #include "base/error.h"
 #include "cmd/cgroup/cgroup.h"
+#include "kernel/cgroupfs_tree.h"
 #include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
-#include "kernel/cgroupfs_tree.h"
 
 /* The kernel does not list address handles, memory windows or flows. */
 static const struct restrack_kind *const listed_as[CGROUP_KEY_COUNT] = {
