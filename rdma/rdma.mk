@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The program. Packagers may set CC, CFLAGS, CPPFLAGS, LDFLAGS and PKG_CONFIG.
 
-VERSION := 0.1.0
+VERSION := 0.1.1
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
