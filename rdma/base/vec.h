@@ -28,6 +28,9 @@
 		(vec)->count++;                             \
 	} while (0)
 
+/* Nothing may be added to the null pointer of an empty vector, not even 0. */
+#define vec_end(vec) ((vec)->items ? (vec)->items + (vec)->count : NULL)
+
 #define vec_for_each(item, vec)                          \
 	for (typeof(*(vec)->items) *item = (vec)->items; \
 	     item && item < (vec)->items + (vec)->count; item++)

@@ -121,7 +121,7 @@ static struct value narrow(struct column *column, const struct value *all)
 
 int columns_read(struct columns *columns, const struct record *record, struct value *row)
 {
-	struct column *column = columns->items, *end = column + columns->count;
+	struct column *column = columns->items, *end = vec_end(columns);
 
 	for (; column < end; column++, row++) {
 		int err;

@@ -136,7 +136,7 @@ static void render(struct listing *listing, struct buffer *out, const struct fie
 		add_member(listing, out, field, value);
 		return;
 	}
-	for (const struct pair *pair = value->pairs; pair < value->pairs + value->count; pair++)
+	for_each_pair(pair, value)
 		if (pair->value.present)
 			add_member(listing, out,
 				   &(struct field){ .label = pair->label, .format = pair->format },

@@ -121,7 +121,7 @@ static struct value value_under(const struct heading *heading, const struct valu
 
 	if (!heading->pair_label || !value->present)
 		return *value;
-	for (const struct pair *pair = value->pairs; pair < value->pairs + value->count; pair++)
+	for_each_pair(pair, value)
 		if (pair->format == heading->format && streq(pair->label, heading->pair_label))
 			return pair->value;
 	return (struct value){};

@@ -65,7 +65,7 @@ static void add_pairs(const struct listing *listing, struct buffer *out, const s
 {
 	size_t width = WRAP_COLUMN + 1;
 
-	for (const struct pair *pair = value->pairs; pair < value->pairs + value->count; pair++) {
+	for_each_pair(pair, value) {
 		size_t start;
 
 		if (!pair->value.present)

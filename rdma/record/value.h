@@ -61,6 +61,10 @@ struct pair {
 	struct value value;
 };
 
+#define for_each_pair(each, value)                     \
+	for (const struct pair *each = (value)->pairs; \
+	     each && each < (value)->pairs + (value)->count; each++)
+
 static inline struct value number_value(uint64_t number)
 {
 	return (struct value){ .number = number, .present = true };

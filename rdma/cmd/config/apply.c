@@ -227,7 +227,7 @@ static int apply_kind(struct run *run, enum setting_kind kind)
 
 	if (kind == SETTING_NAME)
 		vacate_names(run, &changes);
-	for (const struct setting *next = changes.items, *end = next + changes.count; next < end;)
+	for (const struct setting *next = changes.items, *end = vec_end(&changes); next < end;)
 		run_next_command(run, &next, end);
 	if (!run->is_dry && (kind == SETTING_LINK || kind == SETTING_SUBDEVICE))
 		return inventory_load(&run->inventory);

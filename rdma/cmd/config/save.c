@@ -54,7 +54,7 @@ static int run_save(struct request *request)
 	}
 
 	buffer_printf(&stdout_buffer, "%s %d\n", CONFIG_FORMAT, CONFIG_VERSION);
-	for (const struct setting *next = saved.items, *end = next + saved.count; next < end;) {
+	for (const struct setting *next = saved.items, *end = vec_end(&saved); next < end;) {
 		CLEANUP(command_line_free)
 		struct command_line line = settings_take_command(&next, end);
 
