@@ -143,7 +143,7 @@ char *cgroup_path_from_proc(const char *text)
 		controllers = strsep(&path, ":");
 		if (!path || !(mount->is_v1 ? lists_rdma(controllers) : !*controllers))
 			continue;
-		if (!path_is_under(path, mount->root) ||
+		if (*path != '/' || !path_is_under(path, mount->root) ||
 		    path_is_under(below(path, mount->root), "/.."))
 			return NULL;
 		return xstrdup(below(path, mount->root));

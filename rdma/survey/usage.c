@@ -94,8 +94,9 @@ static void join(struct usage *row, const struct member *member)
 			row->objects += member->holding->counts[kind];
 	}
 	row->qps_in_error += member->holding->qps_in_error;
-	while (path && member->owner.cgroup && !path_is_under(member->owner.cgroup, path))
-		path_go_up(path);
+	while (path && member->owner.cgroup && !path_is_under(member->owner.cgroup, path) &&
+	       path_go_up(path))
+		;
 }
 
 static void limit(struct value *value, uint64_t max)

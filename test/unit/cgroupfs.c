@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "harness/check.h"
+#include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs_parse.h"
 #include "kernel/cgroupfs_tree.h"
 
@@ -54,4 +55,11 @@ TEST(a_lineage_runs_from_the_root_to_the_cgroup)
 	CHECK_STR(deep.items[0], "/");
 	CHECK_STR(deep.items[1], "/a");
 	CHECK_STR(deep.items[2], "/a/bc");
+}
+
+TEST(a_process_is_in_no_cgroup_whose_path_is_empty)
+{
+	AUTO_FREE char *path = cgroup_path_from_proc("1:rdma:\n0::");
+
+	CHECK(!path);
 }
