@@ -9,7 +9,7 @@ sanitized-programs:
 	@$(MAKE) --no-print-directory BUILD=build/sanitized CC=clang CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized:
-	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter kernel fuzzers sanitized-programs)
+	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-pyverbs kernel fuzzers sanitized-programs)
 	@test/adapter/build kernel
 	@test/sanitized/run -k host -k stock-6.12 -k stock-6.1 -k modules -k kernel
 

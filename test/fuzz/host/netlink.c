@@ -166,11 +166,8 @@ static void put_object(uint32_t id)
 		put_number(nldev_ids[i], id, sizeof(uint32_t));
 	for (size_t i = 0; i < ARRAY_SIZE(nldev_strings); i++)
 		put_string(nldev_strings[i], "rxe0");
-	/* Likewise a device with thousands of ports. */
 	for (size_t i = 0; i < ARRAY_SIZE(nldev_numbers); i++)
-		put_number(nldev_numbers[i], 1,
-			   nldev_numbers[i] == NLDEV(PORT_INDEX) ? sizeof(uint8_t) :
-								   sizeof(uint64_t));
+		put_number(nldev_numbers[i], 1, sizeof(uint64_t));
 	put(NLDEV(RES_SRC_ADDR), &address, sizeof(address), false);
 	put_nests();
 }
@@ -210,6 +207,19 @@ static void put_status(struct nlmsghdr *header, bool is_dump, enum damage damage
 	put_string(NLMSGERR_ATTR_MSG, "Refused");
 }
 
+/* A device with thousands of ports is rightly slow to read, and would take all the time. */
+static void limit_ports(struct buffer *message)
+{
+	struct attrs attrs = { message->data + NLMSG_HDRLEN, message->length - NLMSG_HDRLEN };
+
+	for_each_attr(attr, attrs) {
+		struct attrs payload = attr_payload(attr);
+
+		for (size_t i = 0; attr_type(attr) == NLDEV(PORT_INDEX) && i < payload.length; i++)
+			message->data[payload.data - message->data + i] &= i ? 0 : 3;
+	}
+}
+
 WRAPS(mnl_socket_recvfrom);
 ssize_t __wrap_mnl_socket_recvfrom(const struct mnl_socket *socket, void *to, size_t size)
 {
@@ -231,6 +241,8 @@ ssize_t __wrap_mnl_socket_recvfrom(const struct mnl_socket *socket, void *to, si
 	else
 		put_object(2);
 
+	if (command == RDMA_NLDEV_CMD_GET)
+		limit_ports(&message);
 	header.nlmsg_len = message.length;
 	memcpy(message.data, &header, sizeof(header));
 	if (message.length > size) {
