@@ -117,5 +117,8 @@ int main(int argc, char **argv)
 	}
 	run(&top);
 	endwin();
+	/* exit() would run the libraries' destructors under the other thread. */
+	if (top.watch.in_round)
+		_exit(EXIT_SUCCESS);
 	return EXIT_SUCCESS;
 }
