@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -215,6 +216,17 @@ const char *task_job(struct task *task)
 		task->job = task->cgroups ? job_from_proc(task->cgroups) : NULL;
 	}
 	return task->job;
+}
+
+/* Unlike /proc, kill() tells a hidden task from one that has gone. */
+static bool may_exist(const struct task *task)
+{
+	return !kill((pid_t)task->id, 0) || errno != ESRCH;
+}
+
+bool task_is_unread(struct task *task)
+{
+	return !task_cgroup(task) && may_exist(task);
 }
 
 /* Capabilities that are held in a user namespace lift no limit. Only the host's maps every id. */

@@ -23,7 +23,10 @@ const char *user_name(uint32_t uid);
 const char *task_user(struct task *task);
 /* As cgroup_path.h has it. */
 const char *task_cgroup(struct task *task);
+/* As job.h has it. It may be known where the cgroup is not. */
 const char *task_job(struct task *task);
+/* Whether task_cgroup() is NULL because it could not be learnt, not because the task has exited. */
+bool task_is_unread(struct task *task);
 
 /*
  * The bytes that its process has pinned, and the RLIMIT_MEMLOCK that they count against.
