@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey/counter_names.h"
+
+#include <fnmatch.h>
+#include <search.h>
+
+/* Patterns, of which the first match counts. */
+static const struct meaning meanings[] = {
+	{ "port_xmit_data", SIGNAL_TX_BYTES, .in_words = true },
+	{ "port_rcv_data", SIGNAL_RX_BYTES, .in_words = true },
+	{ "@(sent|tx|rdma_tx)_bytes?(_cnt)", .signal = SIGNAL_TX_BYTES },
+	{ "@(rcvd|rx|rdma_rx)_bytes?(_cnt)", .signal = SIGNAL_RX_BYTES },
+	{ "@(port_xmit|sent|tx|rdma_tx)_@(packets|pkts|pkt)?(_cnt)", .signal = SIGNAL_TX_PACKETS },
+	{ "@(port_rcv|rcvd|rx|rdma_rx)_@(packets|pkts|pkt)?(_cnt)", .signal = SIGNAL_RX_PACKETS },
+	{ "ip[46]OutOctets", SIGNAL_TX_BYTES, .is_share = true },
+	{ "ip[46]InOctets", SIGNAL_RX_BYTES, .is_share = true },
+	{ "ip[46]OutPkts", SIGNAL_TX_PACKETS, .is_share = true },
+	{ "ip[46]InPkts", SIGNAL_RX_PACKETS, .is_share = true },
+	{ "port_xmit_wait", .signal = SIGNAL_WAIT },
+	{ "*@(cnp|ecn)*", .signal = SIGNAL_CONGESTION },
+	{ "cc_rx_ce_pkts", .signal = SIGNAL_CONGESTION },
+	/* These also count the work that is flushed when a healthy job closes its QPs. */
+	{ "*_cqe_?(flush_)error", .signal = SIGNAL_OTHER },
+	/* The same events as retrans_pkts, in another unit. */
+	{ "retrans_bytes", .signal = SIGNAL_OTHER },
+	{ "*@(_err|error|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
+	{ "re[qs]_*@(invalid|no_perm|exceed|mismatch|oflow|unsup|unaligned)*",
+	  .signal = SIGNAL_ERRORS },
+	{ "@(link_downed|duplicate_request|dup_req|missing_resp|rnr_naks_rcvd|rx_icrc_encapsulated)",
+	  .signal = SIGNAL_ERRORS },
+	{ "*", .signal = SIGNAL_OTHER },
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(((const struct meaning *)a)->name, ((const struct meaning *)b)->name);
+}
+
+const struct meaning *meaning_of(const char *name)
+{
+	static void *known;
+	struct meaning **found = tfind(&(struct meaning){ .name = name }, &known, compare_names);
+	const struct meaning *pattern = meanings;
+	struct meaning *meaning;
+
+	if (found)
+		return *found;
+	while (fnmatch(pattern->name, name, FNM_EXTMATCH | FNM_CASEFOLD) == FNM_NOMATCH)
+		pattern++;
+	meaning = xmemdup(pattern, sizeof(*pattern));
+	meaning->name = xstrdup(name);
+	must_allocate(tsearch(meaning, &known, compare_names));
+	return meaning;
+}
