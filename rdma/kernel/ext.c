@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "kernel/libnl.h"
+#include "kernel/remedy.h"
 
 /* The kernel sends no longer message, so libnl need not peek at each for its size. */
 #define LONGEST_MESSAGE 32768
@@ -159,7 +160,12 @@ int ext_require(const struct device *device, enum rdma_ext_cap capability, const
 	if (err)
 		return err;
 	if (kernel_caps & capability)
-		return fail_errno(-EOPNOTSUPP, "The driver of %s has no %s", device->name, feature);
-	err = fail_errno(-EOPNOTSUPP, "This kernel has no %s", feature);
-	return hint(err, "That takes the rdma-tool kernel modules.");
+		err = fail_errno(-EOPNOTSUPP, "The driver of %s has no %s", device->name, feature);
+	else
+		err = fail_errno(-EOPNOTSUPP, "This kernel has no %s", feature);
+	if (capability == RDMA_EXT_CAP_PACE)
+		return remedy_hint(err, FEATURE_PACING, device);
+	if (capability == RDMA_EXT_CAP_COUNTER_SETS)
+		return remedy_hint(err, FEATURE_COUNTER_SETS, device);
+	return err;
 }
