@@ -37,7 +37,7 @@ $(UNIT_TESTS): %: %.o $(UNIT_HARNESS) build/librdma-tool.a
 test-programs: all $(TEST_PROGRAMS) $(TEST_PRELOADS) $(UNIT_TESTS)
 
 test-adapter:
-	@test/adapter/build stock-6.12
+	@test/adapter/build
 
 test-pyverbs:
 	@test/pyverbs build/test/pyverbs

@@ -42,7 +42,7 @@ fills() {
 	limit "$device $key=max"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "a limit on each kind admits exactly that many, also after failed creations" {
 	fills rxe0 uctx 3 3 kind uctx
 	fills rxe0 pd 4 4 kind pd
@@ -57,13 +57,13 @@ fills() {
 	fills hca0 flow 11 11 kind flow
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "mr_mem admits exactly its bytes, and re-registration at the limit" {
 	fills rxe0 mr_mem 50000 5 kind mr mr-size 10000 spoil 6
 	assert_contains "$(<"$LOG")" "rereg 0"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "a kind is part of its total, and a refusal by either charges neither" {
 	limit rxe0 hca_object=7 qp=100
 	start_ready in-cgroup /job/task exhaust kind qp
@@ -74,7 +74,7 @@ fills() {
 	assert_cgroup /job rdma.resource.events qp.max 0
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "events name the cgroup that asked and the cgroup that refused" {
 	local row
 	make_cgroups /job/task/step
@@ -91,7 +91,7 @@ fills() {
 	done
 }
 
-# bats test_tags=kernel,stock-6_12
+# bats test_tags=also:series
 @test "rdma.max and rdma.current read and parse as on a stock kernel" {
 	assert_equal "$(<"$CG/job/rdma.max")" "rxe0 hca_handle=max hca_object=max "
 	assert_equal "$(<"$CG/job/rdma.current")" "rxe0 hca_handle=0 hca_object=0 "
@@ -102,7 +102,7 @@ fills() {
 	fails "Invalid argument" tee "$CG/job/rdma.max" <<<"rxe0 qp=1"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "rdma.resource.max takes only plain numbers, and all of a write or none" {
 	local before bad
 	limit rxe0 hca_object=2147483646 mr_mem=9223372036854775807 ah=0
@@ -154,17 +154,17 @@ resize_under_limit() {
 	assert_idle /job
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "re-registration in place charges the difference" {
 	resize_under_limit
 }
 
-# bats test_tags=debug
+# bats test_tags=needs:kasan,needs:adapter
 @test "re-registration that replaces the MR charges the difference" {
 	resize_under_limit rereg_replaces=1
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "an implicit on-demand region is free, and absurd lengths hurt nobody" {
 	load_adapter
 	start_steps
@@ -178,7 +178,7 @@ resize_under_limit() {
 	assert_idle /job
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "a charge stays where it was made when the process moves and the cgroup goes" {
 	start_ready in-cgroup /job/task hold qp 3 mr 2
 	echo "$PID" >"$CG/cgroup.procs"
@@ -193,7 +193,7 @@ no_dying_cgroups() {
 	[[ $(<"$CG/cgroup.stat") == *"nr_dying_descendants 0"* ]]
 }
 
-# bats test_tags=debug
+# bats test_tags=needs:kasan,needs:adapter
 @test "a device can go under a live process, and after a cgroup that limited it" {
 	load_adapter
 	make_cgroups /gone
@@ -211,7 +211,7 @@ no_dying_cgroups() {
 	wait_until no_dying_cgroups
 }
 
-# bats test_tags=kernel,smp
+# bats test_tags=needs:series,needs:smp
 @test "eight processes that race for 100 QPs get exactly 100" {
 	local i logs=() total=0 count
 	limit rxe0 qp=100

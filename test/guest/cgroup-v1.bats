@@ -22,7 +22,6 @@ teardown_file() {
 	wait_until grep -qw rdma "$CG/cgroup.controllers"
 }
 
-# bats test_tags=stock-6_1
 @test "on a hybrid host, the v1 hierarchy is the one that counts" {
 	start_ready rdma cgroup exec /job dev rxe0 hca_object 4 -- hold pd 2
 	# Unlike v2, a cgroup may have both processes and limited children.
@@ -40,7 +39,7 @@ only_v1() {
 	unshare --mount sh -c 'umount "$0" && exec "$@"' "$CG" "$@"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "with no cgroup2 mount, each kind is limited and shown" {
 	mkdir "$V1/job"
 	succeeds only_v1 rdma cgroup set /job dev rxe0 qp 3

@@ -16,7 +16,6 @@ assert_controller_off() {
 	assert_lacks "$(<"$CG/cgroup.subtree_control")" rdma
 }
 
-# bats test_tags=stock-6_12,stock-6_1
 @test "set turns the controller on, the limit bites, show has it and unset lifts it" {
 	mkdir -p "$CG"/{idle,job/task}
 	succeeds rdma cgroup set /job/task dev rxe0 hca_handle 2 hca_object 020
@@ -43,7 +42,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	assert_cgroup /job rdma.max hca_object max
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "each kind has its limit, peak and refusals" {
 	start_ready rdma cgroup exec /job dev rxe0 qp 4 mr_mem 1m hca_handle 3 -- exhaust kind qp
 	assert_equal "$(held made)" "4 EAGAIN"
@@ -60,7 +59,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	assert_lines 0
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "a cgroup without the controller shows the account that it is charged to" {
 	mkdir -p "$CG/job/task"
 	capture rdma cgroup /job/task
@@ -73,7 +72,6 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	fails "There is no cgroup /job/none" rdma cgroup /job/none/deeper
 }
 
-# bats test_tags=stock-6_12
 @test "show reads the files of later kernels, and skips the keys that it does not know" {
 	local dir=$CG/later
 	make_cgroups /later
@@ -89,7 +87,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-refused 3 "
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched
 @test "a key that the kernel lacks is refused with its tier, before anything is written" {
 	mkdir "$CG/job"
 	fails "cannot limit qp; that takes the kernel tier" \
@@ -99,7 +97,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	[ ! -e "$CG/new" ]
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "bad words and paths change nothing" {
 	local value
 	mkdir "$CG/job"
@@ -122,7 +120,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_controller_off
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "set names the ancestor whose processes are in the way, and moves none" {
 	mkdir -p "$CG"/{a/b/c,pool/threads}
 	start_ready in-cgroup /a/b hold
@@ -134,7 +132,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_controller_off
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "exec makes the cgroup, and passes on arguments, status and signals" {
 	# shellcheck disable=SC2016 # for the inner shell
 	capture rdma cgroup exec '/new/a b' -- sh -c 'cat /proc/self/cgroup; echo "$@"; exit 7' sh -j --
@@ -150,7 +148,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	fails "name a cgroup below it" rdma cgroup exec /scope -- true
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "a failure part-way is undone" {
 	load_adapter
 	capture rdma cgroup exec /new/job dev all qp 1 -- /no/such/program
@@ -167,7 +165,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_equal "$(<"$CG/job/rdma.resource.max")" "$before"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "dev selects one device, and all means each" {
 	load_adapter
 	mkdir "$CG/job"
@@ -183,7 +181,6 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	fails "whose name has white space" rdma cgroup set /job dev all qp 6
 }
 
-# bats test_tags=stock-6_12
 @test "set says how many objects a new limit will not count" {
 	start_ready in-cgroup /job/task hold qp 3 mr 2
 	capture rdma cgroup set /job dev rxe0 hca_object 100
@@ -191,7 +188,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_contains "$stderr" "processes in /job already hold 7 hca_object on rxe0"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "set tells uncounted objects of each kind from counted ones" {
 	make_cgroups /job
 	start_ready in-cgroup /job hold qp 4
@@ -206,7 +203,6 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_lacks "$stderr" srq
 }
 
-# bats test_tags=stock-6_12
 @test "a user limits jobs in a delegated subtree, and nothing outside it" {
 	make_cgroups /user /other
 	mkdir "$CG/user/shell"
@@ -236,7 +232,7 @@ in_container() {
 		'umount "$0" && mount -t cgroup2 none "$0" && exec "$@"' "$CG" "${@:2}"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "inside a cgroup namespace, paths start at its root" {
 	fails "From outside this container" \
 		in_container /box rdma cgroup exec /job dev rxe0 qp 1 -- true
@@ -248,7 +244,7 @@ in_container() {
 	fails "outside the mount" in_container /box/job rdma cgroup pid 1
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series
 @test "a cgroup's name stays text" {
 	local name=$'/a"\e[2J\xff'
 	succeeds rdma cgroup exec "$name" dev rxe0 qp 1 -- true
@@ -258,7 +254,6 @@ in_container() {
 	assert_json '.[0].cgroup == "/a\"\u001b[2J\ufffd"'
 }
 
-# bats test_tags=stock-6_12
 @test "later lines of a batch act on the device that they name" {
 	mkdir "$CG"/{a,b}
 	succeeds rdma -b - <<-END

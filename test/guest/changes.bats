@@ -3,7 +3,6 @@
 # shellcheck disable=SC2154 # the assertions set $stderr
 # The commands that change something, and what they say when they cannot. Their
 # effects are read back with Debian's rdma.
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 
@@ -30,7 +29,6 @@ set_netns_mode() {
 	wait_until debian-rdma system set netns "$1" 2>/dev/null
 }
 
-# bats test_tags=stock-6_1
 @test "a soft RoCE link is added, renamed and deleted" {
 	ip link add d1 type dummy
 	changes link add first type rxe netdev d1
@@ -44,7 +42,6 @@ set_netns_mode() {
 	assert_equal "$output" "[]"
 }
 
-# bats test_tags=stock-6_1
 @test "link add says why it cannot" {
 	fails "Invalid argument" rdma link add new0 type bogus netdev d0
 	assert_matches "$stderr" "bogus.*(module|driver)|(module|driver).*bogus"
@@ -54,7 +51,6 @@ set_netns_mode() {
 	fails netdev rdma link add new0 type rxe
 }
 
-# bats test_tags=stock-6_1
 @test "an ordinary user is told that a change needs root" {
 	for command in "link delete rxe0" "dev set rxe0 name mine" "system set netns exclusive" \
 		"stat qp set link rxe0/1 auto type on" "-r res show cq"; do
@@ -64,7 +60,6 @@ set_netns_mode() {
 	done
 }
 
-# bats test_tags=stock-6_1
 @test "system shows the word exclusive only in that mode" {
 	succeeds rdma system show netns
 	assert_matches "$output" "^netns shared privileged-qkey off monitor (on|off) copy-on-fork on$"
@@ -76,6 +71,7 @@ set_netns_mode() {
 	assert_contains "$output" "netns shared "
 }
 
+# bats test_tags=needs:privileged-qkey
 @test "privileged-qkey is set" {
 	changes system set privileged-qkey on
 	succeeds rdma system
@@ -85,7 +81,6 @@ set_netns_mode() {
 	assert_contains "$output" "privileged-qkey off "
 }
 
-# bats test_tags=stock-6_1
 @test "exclusive mode is refused while other namespaces exist, with the remedy" {
 	ip netns add blue
 	fails "Device or resource busy" rdma system set netns exclusive
@@ -93,6 +88,7 @@ set_netns_mode() {
 	assert_contains "$stderr" "netns_mode=0"
 }
 
+# bats test_tags=needs:adapter
 @test "a device moves to a namespace by name, pid or path, if mode and driver allow" {
 	load_adapter devices=3
 	ip netns add blue
@@ -119,6 +115,7 @@ set_netns_mode() {
 	set_netns_mode shared
 }
 
+# bats test_tags=needs:adapter
 @test "adaptive moderation is switched" {
 	load_adapter
 	changes dev set hca0 adaptive-moderation on
@@ -129,6 +126,7 @@ set_netns_mode() {
 	assert_json '.[0]."adaptive-moderation" == false'
 }
 
+# bats test_tags=needs:adapter,needs:sub-devices
 @test "a sub-device is added and deleted" {
 	load_adapter
 	changes dev add smi0 type SMI parent hca0
@@ -139,6 +137,7 @@ set_netns_mode() {
 	fails "Operation not supported" rdma dev add smi0 type smi parent rxe0
 }
 
+# bats test_tags=needs:adapter,needs:optional-counters
 @test "optional counters are set, replaced and unset" {
 	load_adapter
 	changes stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_rx_cnp_pkts
@@ -150,6 +149,7 @@ set_netns_mode() {
 	assert_lines 0
 }
 
+# bats test_tags=needs:adapter
 @test "QPs are bound to a counter, and unbound one or all at a time" {
 	load_adapter
 	start_ready hold-raw qp 3
@@ -165,13 +165,14 @@ set_netns_mode() {
 	assert_lines 0
 }
 
-# bats test_tags=stock-6_1
+# bats test_tags=needs:unpatched
 @test "a driver without QP counters is named as the cause" {
 	start_ready hold qp 1
 	fails "Cannot allocate memory" rdma stat qp bind link rxe0/1 lqpn "$(held qp)"
 	assert_contains "$stderr" "QP counters"
 }
 
+# bats test_tags=needs:monitor
 @test "an ordinary user's monitor sees a device come and go" {
 	start as-user rdma monitor
 	wait_until monitor_listens

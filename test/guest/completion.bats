@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Completion of what the system has now.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
@@ -18,6 +18,7 @@ offers() {
 	assert_equal "$(cut -f1 <<<"$output" | uniq | paste -sd ' ')" "$1"
 }
 
+# bats test_tags=needs:adapter
 @test "devices, ports, interfaces and counter names" {
 	load_adapter
 	offers "rxe0 hca0" dev set ""

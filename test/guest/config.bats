@@ -33,7 +33,7 @@ remove_limits() {
 	rmdir "$CG$1"
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules,needs:adapter
 @test "a version 1 file makes each setting, and save gives the same lines back" {
 	local odd=$'/it\'s "a" #job\\x2d\t\377' stored expected
 	cp "$PROJECT/test/data/version-1.conf" "$file"
@@ -71,7 +71,6 @@ remove_limits() {
 	remove_limits /batch
 }
 
-# bats test_tags=stock-6_12,stock-6_1
 @test "what was saved comes back on a new device, and only what differs is changed" {
 	make_cgroups /job
 	rdma cgroup set /job dev rxe0 hca_handle 2 hca_object 9
@@ -89,7 +88,7 @@ remove_limits() {
 	assert_cgroup /job rdma.max hca_object 9
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "settings follow their adapter when two come up with each other's names" {
 	load_adapter devices=2
 	rdma statistic qp set link hca0/1 auto type on
@@ -106,7 +105,7 @@ remove_limits() {
 	assert_nothing_to_do
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "a typed file may use old names, addresses, all, and later lines that win" {
 	load_adapter pci=0000:00:02.0
 	mkdir "$CG/job"
@@ -124,7 +123,7 @@ cgroup set /job dev rxe0 hca_object 10"
 	assert_nothing_to_do
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched
 @test "what is not there yet, or needs a higher tier, is reported, and the rest is applied" {
 	mkdir "$CG/job"
 	write 'link add rxe5 type rxe netdev later' "dev set $HCA0 name ib0" \
@@ -144,7 +143,6 @@ $file:3: There is no cgroup /later yet; skipped."
 	assert_cgroup /job rdma.max hca_object 8
 }
 
-# bats test_tags=stock-6_12
 @test "a file with a wrong line changes nothing, and the others in its folder are applied" {
 	mkdir "$CG/job"
 	write 'cgroup set /job dev rxe0 hca_handle 1' 'cgroup set /job dev absent hca_object 10k'
@@ -155,7 +153,6 @@ $file:3: There is no cgroup /later yet; skipped."
 	assert_cgroup /job rdma.max hca_object 7
 }
 
-# bats test_tags=stock-6_12
 @test "CRLF, a BOM, tabs, blank lines and no last newline change nothing" {
 	mkdir "$CG/a b"
 	printf '\xef\xbb\xbfrdma-config\t1\r\n\r\n\t# note\r\n%s\r\n \t\r\n%s' \

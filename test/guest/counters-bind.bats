@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Binding many QPs, on an adapter whose driver has QP counters on any kernel.
-# bats file_tags=stock-6_12
+# bats file_tags=needs:adapter
 # shellcheck disable=SC2154 # capture sets $output, $lines and $stderr
 
 load ../lib/helpers
@@ -15,7 +15,7 @@ teardown() {
 	unload_adapter
 }
 
-# bats test_tags=modules
+# bats test_tags=also:modules
 @test "binding one QP prints its counter only under -j or -d" {
 	start_ready hold-raw qp 3
 	succeeds rdma statistic qp bind link hca0/1 lqpn 100
@@ -32,7 +32,7 @@ teardown() {
 	assert_equal "$output" "link hca0/1 cntn 1 mode manual users 1 pid $PID comm hold-raw "
 }
 
-# bats test_tags=modules
+# bats test_tags=also:modules
 @test "a list of QPs is bound whole or not at all" {
 	start_ready hold-raw qp 6
 	succeeds rdma statistic qp bind link hca0/1 lqpn 103
@@ -78,6 +78,7 @@ teardown() {
 	rmdir /sys/fs/cgroup/{job/a,job/b,job,job2}
 }
 
+# bats test_tags=needs:unpatched
 @test "a stock kernel is not given a counter that it could not list" {
 	start_ready hold-raw qp 2001
 	fails "more than 2000 QPs" rdma statistic qp bind link hca0/1 pid "$PID"
@@ -89,6 +90,7 @@ teardown() {
 	assert_lines 0
 }
 
+# bats test_tags=needs:unpatched
 @test "what a stock kernel refuses is explained" {
 	start_ready hold qp 1
 	fails "The driver of rxe0 has no QP counters" rdma statistic qp bind link rxe0/1 lqpn "$(held qp)"

@@ -2,7 +2,7 @@
 # Everything that touches a counter, all at once. A report from KASAN or lockdep
 # fails the guest. For a longer run:
 #	test/vm/run debug --cpus 2 -- env PROJECT=$PWD RACE_SECONDS=60 bats FILE
-# bats file_tags=debug,smp
+# bats file_tags=needs:kasan,needs:smp
 
 load ../lib/helpers
 load ../lib/counters

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # rdma statistic --interval
-# bats file_tags=stock-6_12
+# bats file_tags=needs:adapter
 # shellcheck disable=SC2154 # capture sets $output, $lines and $stderr
 
 load ../lib/helpers

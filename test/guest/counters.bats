@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # QP counters on soft RoCE, and counter sets.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 # shellcheck disable=SC2154 # capture sets $output, $lines and $stderr
 
 load ../lib/helpers
@@ -191,6 +191,7 @@ check_exact() {
 	assert_equal "$(values counter)" 0
 }
 
+# bats test_tags=needs:adapter
 @test "changing sets takes root, the device's namespace and a driver that has them" {
 	succeeds rdma statistic qp create link rxe0/1
 	fails "Operation not permitted" as-user rdma statistic qp create link rxe0/1

@@ -2,15 +2,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The same commands give the same output as Debian's rdma, in the same guest.
 # test/compat/differences.sed lists the exceptions.
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 
 compare=$PROJECT/test/compat/compare
-
-has_adapter() {
-	[ "$KERNEL" != stock-6.1 ]
-}
 
 setup_file() {
 	start_ready hold qp 6 srq 2 srq-every 2 mr 2 cq 2 pd 2 cm_id 2 state mixed name server
@@ -18,7 +13,7 @@ setup_file() {
 	start_ready as-user hold qp 2 mr 1 srq 1 state rts name client
 	start_ready hold qp 1 type ud state rts
 	start_ready hold qp 1 type uc state err
-	has_adapter || return 0
+	offers adapter || return 0
 
 	load_adapter devices=2
 	start_ready hold-raw qp 1 port 2 type ud
@@ -38,7 +33,7 @@ teardown_file() {
 
 listings() {
 	printf '%s\n' dev link res "res show "{qp,cm_id,cq,mr,pd,ctx,srq} "stat show"
-	! has_adapter || printf '%s\n' "stat mr" "stat qp show" "stat qp mode" "stat mode" "stat mode supported"
+	! offers adapter || printf '%s\n' "stat mr" "stat qp show" "stat qp mode" "stat mode" "stat mode supported"
 }
 
 selections() {
@@ -63,7 +58,7 @@ selections() {
 		res show srq type basic lqpn 1-100000 dev rxe0
 		st show link rxe0
 	EOF
-	! has_adapter || cat <<-EOF
+	! offers adapter || cat <<-EOF
 		dev show hca1
 		link show hca0/2
 		res show qp link hca0
@@ -80,12 +75,12 @@ selections() {
 	EOF
 }
 
-# bats test_tags=stock-6_1,modules
+# bats test_tags=also:modules
 @test "listings match Debian's in text" {
 	{ listings && echo system; } | "$compare"
 }
 
-# bats test_tags=stock-6_1,modules
+# bats test_tags=also:modules
 @test "listings match Debian's in JSON" {
 	listings | "$compare" -j
 }
@@ -107,30 +102,27 @@ selections() {
 	listings | "$compare" -jp
 }
 
-# bats test_tags=stock-6_1
 @test "filters and short words select what Debian's do" {
 	selections | "$compare"
 }
 
-# bats test_tags=stock-6_1
 @test "details match Debian's, and ours follow them" {
 	listings | "$compare" -d
 	listings | "$compare" -jd
 }
 
+# bats test_tags=needs:adapter
 @test "driver attributes and raw data match Debian's in JSON" {
 	printf '%s\n' "res show qp link hca0/1" "res show "{cq,mr,srq}" dev hca0" | "$compare" -jdd
 	printf '%s\n' "res show qp link hca0/1" "res show "{cq,mr}" dev hca0" | "$compare" -jr
 }
 
-# bats test_tags=stock-6_1
 @test "an ordinary user sees what Debian's shows one" {
 	listings | as-user "$compare"
 	succeeds as-user rdma res show mr
 	assert_lacks "$output" rkey
 }
 
-# bats test_tags=stock-6_1
 @test "a pid namespace sees what Debian's shows it" {
 	# shellcheck disable=SC2016 # for the inner shell
 	listings | in-pid-namespace bash -ec '

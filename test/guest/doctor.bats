@@ -16,7 +16,7 @@ finds() {
 	assert_json "any(.level == \"$2\" and .check == \"$3\" and (.message | contains(\"$4\")) and has(\"remedy\"))"
 }
 
-# bats test_tags=stock-6_1,stock-6_12,modules,kernel
+# bats test_tags=also:modules,also:series
 @test "doctor names the tier of a healthy host" {
 	succeeds rdma -j doctor
 	assert_json ".[0].tier == \"${KERNEL%-*}\" and all(.level | IN(\"ok\", \"note\"))"
@@ -24,7 +24,7 @@ finds() {
 	assert_contains "$output" "ok port: rxe0/1 on d0 is ready."
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "a port that is down or has no GID is an error only if no other port will do" {
 	ip link set d0 down
 	finds 1 error port "rxe0/1 on d0 is DOWN"
@@ -42,7 +42,6 @@ finds() {
 	reset_devices
 }
 
-# bats test_tags=stock-6_12
 @test "doctor finds missing nodes and modules" {
 	# shellcheck disable=SC2016 # for the inner shell
 	finds 1 error node /dev/infiniband/uverbs \
@@ -52,7 +51,6 @@ finds() {
 	modprobe rdma_ucm
 }
 
-# bats test_tags=stock-6_12
 @test "a limit that is near is a warning, and one that is reached an error" {
 	start_ready rdma cgroup exec /tight dev rxe0 hca_object 20 -- hold qp 16
 	finds 0 warning limit "/tight is near its limit: hca_object 18/20"
@@ -65,7 +63,7 @@ finds() {
 	finds 0 warning memlock "only 64 KiB" prlimit --memlock=65536 as-user
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched
 @test "doctor warns of QPs in error, and of auto counters that count nothing" {
 	start_ready hold qp 2 state err
 	finds 0 warning qp "Process $PID (hold) has 2 of 2 QPs in error"

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # What real drivers do and soft RoCE does not, played by the test adapter.
-# bats file_tags=stock-6_12
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
@@ -10,6 +9,7 @@ teardown() {
 	reset_devices
 }
 
+# bats test_tags=needs:adapter
 @test "QPs of a driver's own type count for their owner" {
 	load_adapter
 	start_ready hold-raw qp 5 type driver
@@ -17,6 +17,7 @@ teardown() {
 	assert_json 'map(.qp) == [5]'
 }
 
+# bats test_tags=needs:adapter
 @test "objects that cannot be listed have no count, rather than 0" {
 	load_adapter broken=0
 	start_ready hold-raw qp 2 mr 3
@@ -28,6 +29,7 @@ teardown() {
 	assert_lacks "$output" qps_in_error
 }
 
+# bats test_tags=needs:adapter
 @test "a port with no link layer has a usable GID that is no IP address" {
 	load_adapter like_efa=1
 	succeeds rdma -j gid link hca0/1
@@ -36,6 +38,7 @@ teardown() {
 	assert_json 'any(.message == "hca0/1 is ready.")'
 }
 
+# bats test_tags=needs:adapter
 @test "counters that do not fit in a reply are read from sysfs" {
 	load_adapter many_stats=1
 	fails 'Message too long' rdma statistic show link hca0/1

@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # A listing or a monitor that is cut short ends cleanly, or recovers.
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 
@@ -39,6 +38,7 @@ ended_with() {
 	ended_with "1: error: cannot write the output: Broken pipe"
 }
 
+# bats test_tags=needs:adapter
 @test "a device that is removed in mid-listing is named, and the JSON is still whole" {
 	load_adapter
 	start_ready hold-raw mr 4000
@@ -53,6 +53,7 @@ monitor_has_dropped() {
 	awk '$2 == 20 && $4 == "00000008" && $9 > 0 { found = 1 } END { exit !found }' /proc/net/netlink
 }
 
+# bats test_tags=needs:adapter,needs:monitor
 @test "a monitor that falls behind says that it lost events, and goes on" {
 	local usual
 	usual=$(</proc/sys/net/core/rmem_default)

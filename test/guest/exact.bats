@@ -31,7 +31,7 @@ tally() {
 	' "$1" rows
 }
 
-# bats test_tags=stock-6_12,modules
+# bats test_tags=also:modules
 @test "10,000 QPs and MRs are each listed 20 times in 20, while older ones are replaced" {
 	start_ready hold qp 10000 mr 10000 churn 100
 	note_held
@@ -64,17 +64,17 @@ survivors_listed_once() {
 	assert_equal "$(tally lkey)" "5000 1"
 }
 
-# bats test_tags=stock-6_1,stock-6_12
+# bats test_tags=needs:unpatched
 @test "rows that a stock kernel skips, when 500 older ones go at once, are found" {
 	survivors_listed_once rdma
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "our modules skip no row, even for Debian's rdma" {
 	survivors_listed_once debian-rdma
 }
 
-# bats test_tags=modules,smp
+# bats test_tags=needs:modules,needs:smp
 @test "an MR that keeps changing its PD is in every listing" {
 	start_ready cycle move-mr 1000000 1000000
 	succeeds listings 2000 mr
@@ -90,7 +90,7 @@ counts() {
 	done | jq -sc 'map(flatten | length)'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "the summary follows objects as they come and go" {
 	start_ready hold ctx 2 pd 3 cq 4 qp 5 mr 6 srq 7 cm_id 8
 	succeeds counts
@@ -101,7 +101,7 @@ counts() {
 	assert_equal "${lines[*]}" '[1,1,1,0,0,0,0] [1,1,1,0,0,0,0]'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "more devices than fit in a message are each listed once" {
 	local n expected
 	for n in {1..20}; do

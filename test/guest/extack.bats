@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Our modules say why they refuse, and the program passes that on.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 
 load ../lib/helpers
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The rules of the rdma_ext netlink family, tried on each command in its header.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 # shellcheck disable=SC2030,SC2031 # no test reads what another has set
 

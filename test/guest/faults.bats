@@ -3,7 +3,6 @@
 # shellcheck disable=SC2154 # the assertions set $stderr
 # The faults of iproute2's rdma that ours must not have. Those that need other
 # hardware are in test/host/scripted.bats.
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 
@@ -50,7 +49,6 @@ lists() {
 	assert_contains "$output" "\\    caps: "
 }
 
-# bats test_tags=stock-6_1
 @test "a batch can name a device that it added or renamed" {
 	ip link add d1 type dummy
 	batch link "link add new0 type rxe netdev d1" "dev set new0 name rxe1" "link show rxe1/1"
@@ -95,6 +93,7 @@ lists() {
 	lists 4 qp p "$TENANT"
 }
 
+# bats test_tags=needs:adapter
 @test "filters compare 64 bits, and refuse more" {
 	load_adapter
 	start_ready hold-raw mr 1 mr-size 4294971392
@@ -114,6 +113,7 @@ lists() {
 	[ -e /sys/class/infiniband/rxe0 ]
 }
 
+# bats test_tags=needs:adapter,needs:monitor
 @test "system and monitor give JSON, and every record ends its line" {
 	succeeds rdma -j system
 	assert_json '. == [{netns: "shared", "privileged-qkey": false, monitor: true, "copy-on-fork": true}]'
@@ -131,12 +131,12 @@ lists() {
 	assert_json --slurp 'flatten | any(.event_type == "[REGISTER]" and .rdma_dev == "rxe1")'
 }
 
-# bats test_tags=stock-6_1
 @test "the management CQ polls from an unbound work queue" {
 	lists 1 cq poll-ctx unbound_workqueue
 	assert_contains "$output" "comm [ib_core]"
 }
 
+# bats test_tags=needs:adapter
 @test "a port in training says so" {
 	load_adapter
 	succeeds rdma link show hca0/2
@@ -148,6 +148,7 @@ lists() {
 	assert_contains "$output" "FLUSH_GLOBAL, FLUSH_PERSISTENT, ATOMIC_WRITE>"
 }
 
+# bats test_tags=needs:adapter
 @test "driver numbers in JSON keep their width and sign" {
 	load_adapter
 	start_ready hold-raw
@@ -155,6 +156,7 @@ lists() {
 	assert_json '.[0] | [.drv_offset, .drv_doorbells, .drv_mask] == [-5, 5000000000, 4294967295]'
 }
 
+# bats test_tags=needs:adapter
 @test "raw bytes are separated, filtered and listed once, and a miss is explained" {
 	load_adapter
 	start_ready hold-raw qp 3
@@ -171,12 +173,13 @@ lists() {
 	assert_contains "$stderr" "Command failed $batch:2"
 }
 
-# bats test_tags=stock-6_1
+# bats test_tags=needs:srq-list
 @test "an SRQ shows the name of its process" {
 	lists 1 srq
 	assert_contains "$output" "pid $TENANT comm tenant "
 }
 
+# bats test_tags=needs:adapter,needs:srq-list
 @test "an SRQ's list of QPs is not cut" {
 	load_adapter
 	start_ready hold-raw srq 1 qp 200 srq-every 2
@@ -186,6 +189,7 @@ lists() {
 	assert_json '.[0].lqpn == [range(100; 300; 2) | tostring]'
 }
 
+# bats test_tags=needs:adapter
 @test "a counter is shown if any of its QPs matches" {
 	load_adapter
 	rdma stat qp set link hca0/1 auto type on
@@ -196,6 +200,7 @@ lists() {
 	assert_lines 0
 }
 
+# bats test_tags=needs:adapter
 @test "auto mode on a device changes every port" {
 	load_adapter
 	succeeds rdma stat qp set link hca0 auto pid on
@@ -204,6 +209,7 @@ lists() {
 	assert_json 'map(.mode) == ["qp auto pid on", "qp auto pid on"]'
 }
 
+# bats test_tags=needs:adapter
 @test "a wrong or missing word about counters is named" {
 	load_adapter
 	fails cc_bogus rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_bogus
@@ -214,6 +220,7 @@ lists() {
 	assert_lines 0
 }
 
+# bats test_tags=needs:adapter
 @test "the natural spellings are accepted" {
 	load_adapter
 	start_ready hold-raw mr 1 qp 1
@@ -228,6 +235,7 @@ lists() {
 	assert_contains "$output" sent_pkts
 }
 
+# bats test_tags=needs:adapter
 @test "an error on one device does not hide the next" {
 	load_adapter devices=2 broken=0
 	start_ready hold-raw dev hca0 qp 1
@@ -249,6 +257,7 @@ lists() {
 	assert_json '.[0].comm == "a\u001b[2J\nb\"\\\ufffd"'
 }
 
+# bats test_tags=needs:adapter,needs:unpatched,needs:srq-list
 @test "an SRQ or counter with many QPs is listed, or refused with the reason" {
 	load_adapter devices=2
 	rdma stat qp set link hca0/1 auto type on
@@ -264,7 +273,6 @@ lists() {
 	fails QPs timeout 60 rdma stat qp show link hca1/1
 }
 
-# bats test_tags=stock-6_1
 @test "pid matches a thread or its process, and comm is never a stranger's" {
 	start_ready hold qp 2 thread alive
 	lists 2 qp pid "$PID"
@@ -279,7 +287,6 @@ lists() {
 	assert_matches "$output" " pid 2 (comm insider )?$"
 }
 
-# bats test_tags=stock-6_1
 @test "each QP is listed once while others change or go" {
 	start_ready hold qp 1500 state reset on-usr1 init churn 100
 	held qp | tr ' ' '\n' >"$BATS_TEST_TMPDIR/kept"
@@ -297,7 +304,7 @@ lists() {
 	lists 5 qp dev rxe0
 }
 
-# bats test_tags=stock-6_1
+# bats test_tags=needs:no-rxe-netns
 @test "link delete says which processes it waits for" {
 	add_rxe 1
 	start_ready hold dev rxe1 name lingerer

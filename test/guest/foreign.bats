@@ -20,7 +20,7 @@ teardown() {
 # Auto counters, limits that nothing reaches, and a cap that bites. Sets $wrapper.
 police() {
 	local limits=(hca_handle 100 hca_object 100000)
-	[ "$KERNEL" != kernel ] ||
+	! offers series ||
 		limits+=(uctx 100 ah 9999 pd 9999 cq 9999 mr 9999 mw 9999 srq 9999 qp 9999 mr_mem 64g)
 	succeeds rdma statistic qp set link rxe0/1 auto type,pid on
 	make_cgroups $JOB
@@ -83,24 +83,24 @@ programs_work() {
 	wait "$PID"
 }
 
-# bats test_tags=stock-6_12,modules,kernel
+# bats test_tags=also:modules,also:series
 @test "rdma-core's tests pass" {
 	rdma_core_tests_pass
 }
 
-# bats test_tags=modules,kernel
+# bats test_tags=needs:modules,also:series
 @test "rdma-core's tests pass with auto counters, limits and a cap" {
 	police
 	rdma_core_tests_pass
 	assert_was_paced
 }
 
-# bats test_tags=stock-6_12,modules,kernel
+# bats test_tags=also:modules,also:series
 @test "pingpong, perftest and rping work" {
 	programs_work
 }
 
-# bats test_tags=modules,kernel
+# bats test_tags=needs:modules,also:series
 @test "pingpong, perftest and rping work with auto counters, limits and a cap" {
 	police
 	programs_work

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The examples of docs/guide.md, in their order and on one scene.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers

@@ -25,7 +25,6 @@ assert_sample() {
 		fail "no sample '$1' among:" "$(grep -F "${1%%\{*}" <<<"$output")"
 }
 
-# bats test_tags=stock-6_1,stock-6_12
 @test "metrics gives objects and limits by cgroup, within the limit on series" {
 	start_ready rdma cgroup exec /slurm/job_3 dev rxe0 hca_object 99 -- hold qp 7 mr 2
 	start_ready in-cgroup /small hold qp 2
@@ -42,7 +41,7 @@ assert_sample() {
 	rdma cgroup unset /slurm/job_3
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "port counters are in bytes, and one that cannot be read is absent" {
 	load_adapter devices=2 broken=1
 	start_ready hold-raw dev hca1 qp 1
@@ -64,7 +63,6 @@ assert_sample() {
 	assert_sample 'port_state{device="hca0",port="1"} 4'
 }
 
-# bats test_tags=stock-6_12
 @test "the server is on loopback, and outlasts slow and broken clients" {
 	local clients=() fd
 	serve prlimit --nofile=100 rdma metrics listen $PORT
@@ -87,7 +85,7 @@ assert_sample() {
 	wait "$PID"
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "the server answers during a slow dump, and rests after it" {
 	load_adapter
 	start_ready hold-raw qp 5
@@ -104,7 +102,6 @@ assert_sample() {
 	assert_matches "$output" 'reading_age_seconds\{part="objects"\} ([7-9]|[0-9]{2,})\.'
 }
 
-# bats test_tags=stock-6_12
 @test "metrics refuses what it cannot do" {
 	for endpoint in 0 65536 :9315 ::1:9315 127.0.0.1 ''; do
 		fails "Cannot listen on '$endpoint'" rdma metrics listen "$endpoint"
@@ -121,7 +118,7 @@ has_data() {
 	[[ $(query "$1" 2>&1) == *'"result":[{'* ]]
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "Prometheus scrapes the server, and every query of the dashboard has data" {
 	local expression expressions
 	load_adapter

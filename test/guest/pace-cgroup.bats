@@ -16,7 +16,7 @@ assert_caps() {
 	assert_json "map([.cgroup, .\"rate-max\"]) == $1"
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched
 @test "a kernel that cannot pace refuses a rate, and with it the whole request" {
 	make_cgroups /pace
 	fails 'This kernel has no pacing' rdma cgroup set /pace dev all hca_object 5 rate 1mbit
@@ -27,7 +27,7 @@ assert_caps() {
 	succeeds rdma cgroup unset /pace
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a cap owns its entry, which goes with the cap or the cgroup" {
 	mkdir -p "$CG"/pace/{a,b}
 	succeeds rdma cgroup set /pace/a dev rxe0 rate 10mbit
@@ -51,7 +51,7 @@ assert_caps() {
 	succeeds rdma cgroup unset /pace/a rate
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "show gives the cap in force, in order among the other limits" {
 	mkdir -p "$CG"/pace/{job2/step,job10,job3,job2-b}
 	succeeds rdma cgroup set /pace/job10 dev rxe0 rate 3mbit
@@ -69,7 +69,7 @@ assert_caps() {
 	assert_matches "$output" 'hca_object 0 .*rate-max 1mbit'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "usage gives each process the lowest cap on it or above its cgroup" {
 	local slow fast
 	start_ready in-cgroup /pace/a/step hold qp 1 && slow=$PID
@@ -83,7 +83,7 @@ assert_caps() {
 	assert_json 'map([.qp, ."rate-max"]) == [[3, null], [2, 5000000], [1, 1000000]]'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "exec runs its command under the cap, and takes the cap back if it cannot" {
 	start_ready rdma cgroup exec /pace/job dev rxe0 rate 4mbit -- hold qp 1
 	assert_qp_rate "$(held qp)" 4mbit
@@ -94,7 +94,7 @@ assert_caps() {
 	assert_lines 1
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "capping a job that was moved into its cgroup says what the cap misses" {
 	start_ready in-cgroup /pace/job hold qp 2
 	succeeds rdma cgroup set /pace/job dev rxe0 rate 1mbit
@@ -108,7 +108,7 @@ assert_caps() {
 	assert_contains "$stderr" 'processes in /pace hold 3 QPs'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules,needs:adapter
 @test "a rate that cannot be enforced changes nothing" {
 	make_cgroups /pace
 	fails 'out of range' rdma cgroup set /pace dev rxe0 hca_object 5 rate 8bit
@@ -120,7 +120,7 @@ assert_caps() {
 	succeeds rdma cgroup unset /pace rate
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a cgroup v1 path is refused, but the v2 hierarchy beside it can be bound" {
 	local v1=$BATS_TEST_TMPDIR/v1
 	mkdir "$v1" "$CG/pace"

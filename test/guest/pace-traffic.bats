@@ -29,7 +29,7 @@ bound_bytes() {
 	[[ $(rdma pace show binding "$@") =~ bytes\ ([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "each transport and operation stays within a cgroup's cap" {
 	local kind
 	mkdir /sys/fs/cgroup/pace
@@ -43,7 +43,7 @@ bound_bytes() {
 	done
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a binding counts from the IP header on, READ replies but no acknowledgements" {
 	local sender receiver headers=$((20 + 8 + 12 + 4)) reth=16 aeth=4
 	start_ready traffic -H -o read -s 4096 -n 10
@@ -61,7 +61,7 @@ bound_bytes() {
 	assert_equal "$(bound_bytes pid "$PID")" $((10 * (4096 + 4 * headers + reth)))
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "QPs obey whichever binding above them is the tightest" {
 	local tight
 	start_ready in-cgroup /pace/job traffic -H -o write -q 4 -s 8192 -n 2
@@ -77,7 +77,7 @@ bound_bytes() {
 	done
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "an idle binding saves up its burst and no more" {
 	start_ready traffic -H -o write -s 16384 -n 1
 	alloc rate 1mbit burst 1 && bind_to pid "$PID"
@@ -88,7 +88,7 @@ bound_bytes() {
 	assert_within 1000000 1 "$BYTES" "$USEC"
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "QPs under one binding take turns" {
 	mkdir /sys/fs/cgroup/pace
 	alloc rate 1mbit burst 1 && bind_to cgroup /pace
@@ -100,7 +100,7 @@ bound_bytes() {
 	assert_equal "$(awk '$1 == "pair" && $5 >= 5' "$LOG" | wc -l)" 8
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a QP that waits for minutes goes on at once after set, a new binding or unbind" {
 	local change slow fast
 	alloc rate 1gbit
@@ -121,7 +121,7 @@ bound_bytes() {
 	done
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "binding again and again gives no extra credit" {
 	local first
 	start_ready traffic -H -o write -s 16384 -n 8
@@ -139,7 +139,7 @@ bound_bytes() {
 }
 
 # One packet takes 0.85 s, the timeout is 0.54 s, and the first retry is fatal.
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "packets further apart than the timeout cause no retry" {
 	local operation runs=()
 	alloc rate 10kbit burst 1
@@ -156,7 +156,7 @@ bound_bytes() {
 }
 
 # A turn comes round every 0.85 s here too.
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "many reading QPs below the READ floor are slowed, and stay connected" {
 	mkdir /sys/fs/cgroup/pace
 	alloc rate 320kbit burst 1 && bind_to cgroup /pace
@@ -166,7 +166,7 @@ bound_bytes() {
 	assert_equal "$(counter completer_retry_err) $(counter duplicate_request)" '0 0'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a paced QP still notices that its peer is gone" {
 	local peer
 	start_ready hold qp 1
@@ -179,7 +179,7 @@ bound_bytes() {
 	(($(bound_bytes) < 64 * 1024))
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a QP that is reset while it waits can be connected again" {
 	mkdir /sys/fs/cgroup/pace
 	alloc rate 1kbit burst 1 && bind_to cgroup /pace
@@ -189,7 +189,7 @@ bound_bytes() {
 
 # The rig fails the guest on any KASAN, lockdep or hung task report.
 
-# bats test_tags=debug
+# bats test_tags=needs:kasan
 @test "QPs and MRs can be taken away while they wait" {
 	mkdir /sys/fs/cgroup/pace
 	# READ requests get through at this rate, but every reply waits.
@@ -201,7 +201,7 @@ bound_bytes() {
 	succeeds in-cgroup /pace disrupt rounds 1
 }
 
-# bats test_tags=debug,smp
+# bats test_tags=needs:kasan,needs:smp
 @test "changes to bindings race with traffic, teardown and the end of the link" {
 	local disrupter reader changer changes=$BATS_TEST_TMPDIR/changes
 	# shellcheck disable=SC2034 # for wait_until

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Pacing between two devices, over a link that may lose packets.
-# bats file_tags=modules
+# bats file_tags=needs:modules
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers

@@ -11,7 +11,7 @@ teardown() {
 	reset_pacing
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched
 @test "a kernel that cannot pace refuses every command, and names the remedy" {
 	local words
 	for words in 'show' 'show binding' 'alloc dev rxe0 rate 1mbit' 'set dev rxe0 index 1 rate 1mbit' \
@@ -22,7 +22,7 @@ teardown() {
 	done
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules,needs:adapter
 @test "a driver that cannot pace is refused when named, and otherwise left out" {
 	load_adapter
 	fails 'driver of hca0 has no pacing' rdma pace alloc dev hca0 rate 1mbit
@@ -32,7 +32,7 @@ teardown() {
 		'dev rxe0 min-rate 1kbit max-rate 1tbit rate-step 8bit max-entries 65535 supports lqpn,pid,cgroup,set '
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "alloc prints the entry, with the rate and burst in force" {
 	succeeds rdma pace alloc dev rxe0 rate 100Mbit
 	assert_equal "$output" 'dev rxe0 index 1 rate 100mbit burst 12500 pktsize 0 dedicated off users 1 bound 0 '
@@ -46,7 +46,7 @@ teardown() {
 	assert_contains "$output" "rate 12.344kbit burst $((2 * (40 + 8 + 32 + 1024 + 4))) "
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "bad input names the word and changes nothing" {
 	fails "'100m'" rdma pace alloc dev rxe0 rate 100m
 	fails "'100'" rdma pace alloc dev rxe0 rate 100
@@ -70,7 +70,7 @@ teardown() {
 	assert_no_bindings
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a shared entry is handed out again and counted; a dedicated one never" {
 	local shared
 	alloc rate 5mbit
@@ -97,7 +97,7 @@ teardown() {
 	fails "index $shared" rdma pace free dev rxe0 index "$shared"
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a list of QPs is bound or unbound whole, or not at all" {
 	local qps
 	start_ready hold qp 3
@@ -118,7 +118,7 @@ teardown() {
 	assert_no_bindings
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a QP shows the lowest rate above it, and keeps the cgroup that it was made in" {
 	local qp
 	start_ready in-cgroup /pace/a/b hold qp 1
@@ -145,7 +145,7 @@ teardown() {
 	assert_json 'map(.cgroup) == ["/pace", "/pace/elsewhere"]'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a process binding covers later threads, not a child, and lasts as long as its QPs" {
 	local parent child
 	start_ready lineage
@@ -173,7 +173,7 @@ teardown() {
 	assert_no_bindings
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "any thread stands for its process, and one that has exited can be unbound" {
 	start_ready hold qp 1 thread alive
 	alloc rate 3mbit && bind_to pid "$(held tid)"
@@ -191,7 +191,7 @@ teardown() {
 	assert_qp_rate "$(held first)" none
 }
 
-# bats test_tags=modules,debug
+# bats test_tags=needs:modules,also:kasan
 @test "bindings go with their QP, process, cgroup or device, and hold on to nothing" {
 	local qp
 	start_ready in-cgroup /pace/job hold qp 1
@@ -213,7 +213,7 @@ teardown() {
 	assert_qp_rate "$qp" none
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a container sees only its own bindings, and cannot lift them" {
 	mkdir -p /sys/fs/cgroup/pace/{ours/step,theirs}
 	alloc rate 1mbit
@@ -227,7 +227,7 @@ teardown() {
 	assert_lines 2
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "a listing that takes many messages has each row once" {
 	seq -f 'pace alloc dev rxe0 rate %gkbit' 600 | rdma -batch - >/dev/null
 	start_ready hold qp 300

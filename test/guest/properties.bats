@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # What holds for every listing, checked on a mixed host against test/lib/properties.jq.
-# bats file_tags=modules
+# bats file_tags=needs:modules,needs:adapter
 
 load ../lib/helpers
 load ../lib/cgroups

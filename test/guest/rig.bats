@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The test programs make what they say, as seen by Debian's rdma.
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 

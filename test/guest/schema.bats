@@ -27,7 +27,7 @@ sample_changes() {
 	sample statistic-qp-set stat qp set link rxe0/1
 	sample pace-alloc pace alloc dev rxe0 rate 1mbit
 	rdma cgroup set /job dev rxe0 hca_handle 9 hca_object 99 rate 5mbit
-	[ "$KERNEL" != kernel ] || rdma cgroup set /job dev rxe0 qp 9 mr_mem 1g
+	! offers series || rdma cgroup set /job dev rxe0 qp 9 mr_mem 1g
 	rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts
 }
 
@@ -52,7 +52,7 @@ sample_listings() {
 	sample statistic-show-link stat --interval 0.1 --count 1
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:adapter
 @test "every command's JSON is as the schema says" {
 	local samples=$BATS_TEST_TMPDIR/samples schema=$PROJECT/docs/rdma.schema.json count=0
 	mkdir "$samples"

@@ -17,7 +17,7 @@ every_other() {
 	printf '%s\n' "$@" | jq -sc '[.[range(0; length; 2)]]'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "an SRQ on rxe shows its size, limit and users as they change" {
 	succeeds life 192.0.2.1
 	assert_equal "$output" "created: max-wr 127 max-sge 3 limit 0 users 0
@@ -27,7 +27,7 @@ resized: max-wr 1023 max-sge 3 limit 0 users 2
 left: max-wr 1023 max-sge 3 limit 0 users 1"
 }
 
-# bats test_tags=kernel
+# bats test_tags=needs:series,needs:siw
 @test "an SRQ on siw shows its size, limit and users as they change" {
 	ip -batch - <<-EOF
 		link add d1 type dummy
@@ -43,7 +43,7 @@ left: max-wr 128 max-sge 3 limit 0 users 1"
 	reset_devices
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "SRQ attributes appear only under -d, once, and can be filtered on by anyone" {
 	start_ready hold srq 2 qp 3
 	succeeds rdma -j res show srq
@@ -53,7 +53,7 @@ left: max-wr 128 max-sge 3 limit 0 users 1"
 	assert_lacks "$output" ext_
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules,needs:adapter
 @test "another driver's SRQ shows its users, beside that driver's own fields" {
 	load_adapter
 	start_ready hold-raw srq 1 qp 2
@@ -66,14 +66,14 @@ left: max-wr 128 max-sge 3 limit 0 users 1"
 	unload_adapter
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:unpatched,needs:srq-list
 @test "a stock kernel's SRQ has no attributes under -d, rather than zeroes" {
 	start_ready hold srq 1 qp 1
 	succeeds rdma -j -d res show srq
 	assert_json 'length == 1 and all(has("limit") or has("max-wr") or has("max-sge") | not)'
 }
 
-# bats test_tags=stock-6_1,stock-6_12,modules
+# bats test_tags=needs:srq-list,also:modules
 @test "a QP names its SRQ under -d, and srqn selects QPs" {
 	local qps first second
 	start_ready hold srq 2 qp 6 srq-every 2
@@ -87,7 +87,7 @@ left: max-wr 128 max-sge 3 limit 0 users 1"
 	assert_contains "$output" " srqn $second "
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "an SRQ whose QPs fit no message is listed in full, and hangs no reader" {
 	local qps srqn
 	start_ready hold srq 1 qp 1

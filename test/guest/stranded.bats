@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # A reference that soft RoCE never drops makes the kernel warn, which fails the guest.
-# bats file_tags=debug,smp
+# bats file_tags=needs:kasan,needs:smp
 
 load ../lib/helpers
 

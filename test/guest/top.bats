@@ -11,7 +11,6 @@ teardown() {
 	unload_adapter
 }
 
-# bats test_tags=stock-6_12
 @test "top sorts, filters, groups, drills down, helps and quits" {
 	start_ready in-cgroup /slurm/job_7 hold name many qp 30 state rts
 	local many=$PID last
@@ -47,7 +46,7 @@ teardown() {
 	shows '^status 0'
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "top survives any size, and devices that come and go" {
 	screen_open 80 20 rdma top --interval 0.2
 	shows '^rxe0/1'
@@ -63,7 +62,6 @@ teardown() {
 	shows '^status 0'
 }
 
-# bats test_tags=stock-6_12
 @test "top does not flood the kernel log over an interface with no speed, yet sees it go down" {
 	local before
 	before=$(dmesg | grep -c 'speed is unknown')
@@ -76,7 +74,7 @@ teardown() {
 	reset_devices
 }
 
-# bats test_tags=stock-6_12
+# bats test_tags=needs:adapter
 @test "top answers keys, and keeps ports fresh, during a slow dump" {
 	load_adapter
 	start_ready hold-raw qp 1000
@@ -90,7 +88,7 @@ teardown() {
 	shows '^By cgroup: [1-9]'
 }
 
-# bats test_tags=modules
+# bats test_tags=needs:modules
 @test "top shows the traffic and the cap of a process" {
 	rdma statistic qp set link rxe0/1 auto pid on
 	start_ready rdma cgroup exec /capped dev rxe0 rate 1mbit -- traffic -n 0 -s 1024
@@ -103,7 +101,6 @@ teardown() {
 	reset_devices
 }
 
-# bats test_tags=stock-6_12
 @test "top needs a terminal" {
 	fails "draws on a terminal" rdma top
 	screen_open 100 5 env TERM=dumb rdma top

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# bats file_tags=stock-6_12
 
 load ../lib/helpers
 
@@ -20,7 +19,6 @@ assert_adds_up() {
 		length == 7 and all(.key as $kind | .value == ($rows | map(.[$kind]) | add))'
 }
 
-# bats test_tags=stock-6_1
 @test "usage gives each process its objects, largest first, and adds up to the summary" {
 	start_ready in-cgroup /system.slice/small.service as-user hold name small qp 2 cm_id 1
 	local small=$PID
@@ -108,6 +106,7 @@ link rxe0/1 index 4 gid 2001:0db8:0000:0000:0000:0000:0000:0001 type RoCEv2 netd
 	ip address delete 2001:db8::1/64 dev d0
 }
 
+# bats test_tags=needs:adapter
 @test "an InfiniBand adapter shows its GIDs, rate and PCI address" {
 	local functions=(/sys/bus/pci/devices/*)
 	load_adapter "pci=${functions[0]##*/}"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck disable=SC2154 # the assertions set $stderr
 # Tables, columns, sorting, colour and the layouts that Debian's rdma lacks.
-# bats file_tags=stock-6_12
+# bats file_tags=needs:adapter
 
 load ../lib/helpers
 

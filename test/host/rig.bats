@@ -25,9 +25,17 @@ tally() {
 	assert_equal "$verdict" "0 passed, 0 failed, status 1"
 }
 
-@test "a guest test without a kernel is refused" {
-	printf '%s\n' "# bats file_tags=stock-6.12" "@""test \"lost\" {" "}" >"$BATS_TEST_TMPDIR/lost.bats"
-	fails "none of the tags" "$PROJECT/test/run" -o "$BATS_TEST_TMPDIR" "$BATS_TEST_TMPDIR/lost.bats"
+# run_tagged TAGS
+run_tagged() {
+	printf '%s\n' "# bats file_tags=$1" "@""test \"lost\" {" "}" >"$BATS_TEST_TMPDIR/lost.bats"
+	"$PROJECT/test/run" -o "$BATS_TEST_TMPDIR" "$BATS_TEST_TMPDIR/lost.bats"
+}
+
+@test "a guest test that would never run, or has an unknown need, is refused" {
+	fails "unknown tag 'needs:module'" run_tagged needs:module
+	fails "unknown tag 'modules'" run_tagged modules
+	fails "offers what these tests need" run_tagged needs:modules,needs:unpatched
+	fails "offers what these tests need" run_tagged needs:no-contexts
 }
 
 @test "a guest passes on output and status, and writes only to the shared folder" {

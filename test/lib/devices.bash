@@ -28,9 +28,7 @@ add_wire() {
 
 # load_adapter [PARAMETER=VALUE...]: the test adapter, test/adapter/main.c.
 load_adapter() {
-	local build=stock-6.12
-	[[ $KERNEL != kernel && $KERNEL != debug ]] || build=$KERNEL
-	insmod "$PROJECT/build/test/adapter/$build/test_adapter.ko" "$@"
+	insmod "$ADAPTER_BUILD/test_adapter.ko" "$@"
 }
 
 unload_adapter() {
