@@ -12,12 +12,13 @@
 #include "cmd/metrics/metrics.h"
 #include "output/stdout.h"
 #include "programs/exporter/connections.h"
+#include "programs/exporter/pages.h"
 #include "survey/watch.h"
 
 /* How long a scrape waits for fresh figures: half of Prometheus's default timeout. */
 #define PATIENCE_SECONDS 5
-#define IDLE_SECONDS 120
-#define HEADERS_MAX 16384
+/* With this many scrapes waiting, they get the last figures at once. */
+#define WAITING_MAX (CONNECTION_LIMIT / 2)
 
 struct server {
 	struct watch watch;
@@ -25,27 +26,37 @@ struct server {
 	uint64_t limit;
 	VEC(struct evhttp_request *) waiting;
 	struct event *patience;
+	struct pages pages;
 };
 
-static void reply(struct evhttp_request *request, const char *type, const char *text, size_t length)
+static bool wants_body(const struct evhttp_request *request)
+{
+	return evhttp_request_get_command(request) != EVHTTP_REQ_HEAD;
+}
+
+static void reply(struct evhttp_request *request, const char *type)
 {
 	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
-	if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
-		evbuffer_add(evhttp_request_get_output_buffer(request), text, length);
 	evhttp_send_reply(request, HTTP_OK, "OK", NULL);
 }
 
 static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, void *context)
 {
-	CLEANUP(buffer_free) struct buffer text = {};
 	struct server *server = context;
+	struct buffer *text;
 
 	evtimer_del(server->patience);
 	if (!server->waiting.count)
 		return;
-	metrics_write(&text, &server->survey, server->limit);
-	vec_for_each(request, &server->waiting)
-		reply(*request, "text/plain; version=0.0.4; charset=utf-8", text.data, text.length);
+	text = pages_add(&server->pages);
+	if (text)
+		metrics_write(text, &server->survey, server->limit);
+	vec_for_each(request, &server->waiting) {
+		if (wants_body(*request))
+			pages_lend_newest(&server->pages,
+					  evhttp_request_get_output_buffer(*request));
+		reply(*request, "text/plain; version=0.0.4; charset=utf-8");
+	}
 	server->waiting.count = 0;
 }
 
@@ -72,14 +83,19 @@ static void take_scrape(struct evhttp_request *request, void *context)
 	if (!server->waiting.count)
 		evtimer_add(server->patience, &(struct timeval){ .tv_sec = PATIENCE_SECONDS });
 	vec_push(&server->waiting, request);
+	connections_keep(request);
 	watch_ask(&server->watch);
+	if (server->waiting.count == WAITING_MAX)
+		answer_waiting(-1, 0, server);
 }
 
 static void point_to_metrics(struct evhttp_request *request, UNUSED void *context)
 {
 	static const char text[] = "The metrics are at /metrics.\n";
 
-	reply(request, "text/plain", text, strlen(text));
+	if (wants_body(request))
+		evbuffer_add(evhttp_request_get_output_buffer(request), text, strlen(text));
+	reply(request, "text/plain");
 }
 
 /* There is nothing to save, and the other thread may be deep in a dump. */
@@ -105,9 +121,6 @@ static int serve(struct server *server, const char *address, const char *port, c
 		  NULL);
 
 	evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
-	evhttp_set_max_headers_size(http, HEADERS_MAX);
-	evhttp_set_max_body_size(http, 0);
-	evhttp_set_timeout(http, IDLE_SECONDS);
 	evhttp_set_cb(http, "/metrics", take_scrape, server);
 	evhttp_set_cb(http, "/", point_to_metrics, NULL);
 
