@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "kernel/coverage.h"
 #include "kernel/nldev.h"
+#include "kernel/remedy.h"
 #include "uapi/rdma/rdma_ext.h"
 
 #define PASS_LIMIT 8
@@ -104,7 +105,7 @@ static int check_progress(struct walk *walk)
 	fail_kernel(-EMSGSIZE, NULL);
 	error_add("One %s on %s has more QPs than this kernel can put in a message, so neither it nor any after it can be listed.",
 		  query->kind->name, query->link.device->name);
-	return hint(-EMSGSIZE, "The rdma-tool kernel modules lift this limit.");
+	return remedy_hint(-EMSGSIZE, FEATURE_LISTINGS, query->link.device);
 }
 
 static int take_message(struct attrs reply, void *context)
@@ -219,10 +220,23 @@ static int dump_until_whole(struct walk *walk)
 	if (err || !coverage.open.count)
 		return err;
 	fail_kernel(-EAGAIN, NULL);
-	error_add("The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing.",
+	error_add("The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing. Try again.",
 		  walk->query->kind->name, walk->query->link.device->name, PASS_LIMIT);
-	return hint(-EAGAIN,
-		    "Try again, or use the rdma-tool kernel modules, whose listings are exact.");
+	return remedy_hint(-EAGAIN, FEATURE_LISTINGS, walk->query->link.device);
+}
+
+bool restrack_is_listed(const struct restrack_kind *kind, const struct device *device)
+{
+	const struct restrack_query query = { .kind = kind, .link.device = device };
+	char *message = error_save();
+	struct nldev_request request;
+	int err;
+
+	/* No object has this id. A kernel that knows the command says so; another finds it invalid. */
+	mnl_attr_put_u32(prepare(&request, &query, kind->per_port), kind->id, UINT32_MAX);
+	err = nldev_get(&request.header, NULL, NULL);
+	error_restore(message);
+	return err != -EINVAL || device_is_gone(device);
 }
 
 int restrack_list(const struct restrack_query *query)

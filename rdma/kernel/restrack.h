@@ -35,6 +35,12 @@ struct restrack_query {
 	void *context;
 };
 
+/*
+ * Whether this kernel lists such objects at all: before Linux 5.13, not contexts or SRQs. It costs
+ * one request, and keeps the present error message. For the kinds that "rdma res" has an id for.
+ */
+bool restrack_is_listed(const struct restrack_kind *kind, const struct device *device);
+
 /* Hand over each object once. One that lives through the call is never missed, on any kernel. */
 int restrack_list(const struct restrack_query *query);
 
