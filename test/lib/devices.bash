@@ -26,9 +26,21 @@ add_wire() {
 	done
 }
 
-# load_adapter [PARAMETER=VALUE...]: the test adapter, test/adapter/main.c.
+# load_adapter [PARAMETER=VALUE...]: the test adapter; see test/adapter/README.md. Its Ethernet
+# interfaces come up, enN at 203.0.113.N+1, and it returns once they have their GIDs.
 load_adapter() {
-	insmod "$ADAPTER_BUILD/test_adapter.ko" "$@"
+	local path name
+	insmod "$ADAPTER_BUILD/test_adapter.ko" "$@" || return
+	for path in /sys/class/net/en[0-9]*; do
+		[ -e "$path" ] || continue
+		name=${path##*/}
+		echo "link set $name up"
+		[[ $name == *r* ]] || echo "address add 203.0.113.$((${name#en} + 1))/24 dev $name"
+	done | ip -batch - || return
+	for path in /sys/class/infiniband/hca*/ports/1; do
+		[[ $(<"$path/link_layer") != Ethernet || ! -e $path/gids/0 ]] ||
+			wait_until grep -qs :ffff:cb00:71 "$path"/gids/[0-7] || return
+	done
 }
 
 unload_adapter() {

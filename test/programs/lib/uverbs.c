@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_verbs.h>
+#include <rdma/mlx5_user_ioctl_cmds.h>
 #include <rdma/rdma_user_ioctl_cmds.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +16,8 @@
 #include "uverbs.h"
 
 #define MAX_REQUEST 256
+/* The test adapter touches no memory. */
+#define MR_ADDRESS 0x7f0012345000
 
 static int submit(int context, const void *header, size_t header_size, const void *request,
 		  size_t request_size)
@@ -100,12 +103,55 @@ int uverbs_create_srq(int context, int pd)
 	return CALL(context, CREATE_SRQ, request, reply) ?: (int)reply.srq_handle;
 }
 
-int uverbs_reg_mr(int context, int pd, uint64_t length)
+static int reg_mr(int context, int pd, uint64_t length, uint32_t access)
 {
-	struct ib_uverbs_reg_mr request = { .pd_handle = pd, .length = length };
+	struct ib_uverbs_reg_mr request = {
+		.pd_handle = pd,
+		.start = MR_ADDRESS,
+		.hca_va = MR_ADDRESS,
+		.length = length,
+		.access_flags = access,
+	};
 	struct ib_uverbs_reg_mr_resp reply = {};
 
 	return CALL(context, REG_MR, request, reply) ?: (int)reply.mr_handle;
+}
+
+int uverbs_reg_mr(int context, int pd, uint64_t length)
+{
+	return reg_mr(context, pd, length, 0);
+}
+
+int uverbs_reg_odp_mr(int context, int pd, uint64_t length)
+{
+	return reg_mr(context, pd, length, IBV_ACCESS_ON_DEMAND);
+}
+
+/* Calls a method of mlx5 whose first attribute is the handle of the object that it makes. */
+static int create_by_ioctl(int context, uint16_t object, uint16_t method,
+			   const struct ib_uverbs_attr *attrs, size_t count)
+{
+	union {
+		struct ib_uverbs_ioctl_hdr header;
+		char bytes[MAX_REQUEST];
+	} request = { .header = {
+			      .length = sizeof(request.header) + count * sizeof(*attrs),
+			      .object_id = object,
+			      .method_id = method,
+			      .num_attrs = count,
+			      .driver_id = RDMA_DRIVER_MLX5,
+		      } };
+
+	memcpy(request.header.attrs, attrs, count * sizeof(*attrs));
+	return ioctl(context, RDMA_VERBS_IOCTL, &request) ?: (int)request.header.attrs[0].data;
+}
+
+int uverbs_create_devx_object(int context)
+{
+	const struct ib_uverbs_attr handle = { .attr_id = MLX5_IB_ATTR_DEVX_OBJ_CREATE_HANDLE };
+
+	return create_by_ioctl(context, MLX5_IB_OBJECT_DEVX_OBJ, MLX5_IB_METHOD_DEVX_OBJ_CREATE,
+			       &handle, 1);
 }
 
 int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length)
@@ -125,18 +171,9 @@ int uverbs_reg_dmabuf_mr(int context, int pd, uint64_t length)
 		  .len = 4,
 		  .data = (uintptr_t)&key },
 	};
-	union {
-		struct ib_uverbs_ioctl_hdr header;
-		char bytes[sizeof(struct ib_uverbs_ioctl_hdr) + sizeof(attrs)];
-	} request = { .header = {
-			      .length = sizeof(request),
-			      .object_id = UVERBS_OBJECT_MR,
-			      .method_id = UVERBS_METHOD_REG_DMABUF_MR,
-			      .num_attrs = ARRAY_SIZE(attrs),
-		      } };
 
-	memcpy(request.header.attrs, attrs, sizeof(attrs));
-	return ioctl(context, RDMA_VERBS_IOCTL, &request) ?: (int)request.header.attrs[0].data;
+	return create_by_ioctl(context, UVERBS_OBJECT_MR, UVERBS_METHOD_REG_DMABUF_MR, attrs,
+			       ARRAY_SIZE(attrs));
 }
 
 int uverbs_rereg_mr(int context, int mr, uint32_t flags, uint64_t length)
@@ -182,16 +219,49 @@ int uverbs_create_qp(int context, int pd, int cq, int srq, uint8_t type, uint32_
 	return (int)reply.qp_handle;
 }
 
-int uverbs_init_qp(int context, int qp, uint8_t port)
+/* What a QP must be given to enter each state. */
+static uint32_t required_attributes(uint8_t type, uint8_t state)
+{
+	static const uint32_t datagram[IBV_QPS_ERR + 1] = {
+		[IBV_QPS_INIT] = IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_QKEY,
+		[IBV_QPS_RTS] = IBV_QP_SQ_PSN,
+	};
+	static const uint32_t connected[IBV_QPS_ERR + 1] = {
+		[IBV_QPS_INIT] = IBV_QP_PORT | IBV_QP_PKEY_INDEX | IBV_QP_ACCESS_FLAGS,
+		[IBV_QPS_RTR] = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+				IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+		[IBV_QPS_RTS] = IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+				IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC,
+	};
+
+	return IBV_QP_STATE | (type == IBV_QPT_UD ? datagram : connected)[state];
+}
+
+int uverbs_modify_qp(int context, int qp, uint8_t state, const struct uverbs_connection *connection)
 {
 	struct ib_uverbs_modify_qp request = {
 		.qp_handle = qp,
-		.attr_mask = IBV_QP_STATE | IBV_QP_PORT | IBV_QP_PKEY_INDEX,
-		.qp_state = IBV_QPS_INIT,
-		.port_num = port,
+		.attr_mask = required_attributes(connection->type, state),
+		.qp_state = state,
+		.port_num = connection->port,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = connection->dest_qpn,
+		.sq_psn = connection->sq_psn,
+		.rq_psn = connection->rq_psn,
+		.dest = { .port_num = connection->port,
+			  .is_global = 1,
+			  .hop_limit = 1,
+			  .sgid_index = connection->gid_index },
 	};
 
+	memcpy(request.dest.dgid, connection->gid, sizeof(request.dest.dgid));
 	return command(context, IB_USER_VERBS_CMD_MODIFY_QP, &request, sizeof(request), 0);
+}
+
+int uverbs_init_qp(int context, int qp, uint8_t port)
+{
+	return uverbs_modify_qp(context, qp, IBV_QPS_INIT,
+				&(struct uverbs_connection){ .type = IBV_QPT_UD, .port = port });
 }
 
 /* An extended command, which counts in words of 8 bytes and leaves out its headers. */

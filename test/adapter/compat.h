@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How the kernel's interface to drivers differs between releases. */
+#ifndef TEST_ADAPTER_COMPAT_H
+#define TEST_ADAPTER_COMPAT_H
+
+#include <linux/version.h>
+
+#define SINCE(major, minor) (LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, 0))
+
+#if SINCE(6, 11)
+#define CQ_CALLER struct uverbs_attr_bundle *attrs
+#else
+#define CQ_CALLER struct ib_udata *udata
+#endif
+
+#if SINCE(6, 12)
+#define DMABUF_CALLER struct uverbs_attr_bundle *attrs
+#else
+#define DMABUF_CALLER struct ib_udata *udata
+#endif
+
+#if SINCE(6, 17)
+#define MR_ACCESS int access, struct ib_dmah *dmah
+#else
+#define MR_ACCESS int access
+#endif
+
+#if SINCE(6, 15)
+#define BOUND_QP struct ib_qp *ibqp, u32 port
+#else
+#define BOUND_QP struct ib_qp *ibqp
+#endif
+
+#endif

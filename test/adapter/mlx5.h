@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the two mlx5 personalities share. */
+#ifndef TEST_ADAPTER_MLX5_H
+#define TEST_ADAPTER_MLX5_H
+
+#include "adapter.h"
+
+void mlx5_init_objects(struct adapter *adapter);
+void mlx5_init_counters(struct adapter *adapter, bool switchdev);
+void mlx5_count_traffic(struct adapter_qp *qp, enum direction direction, u64 packets, u64 bytes);
+int mlx5_count_event(struct adapter_qp *qp, const char *name, u64 count);
+
+#endif
