@@ -85,6 +85,7 @@ sent_more_than() {
 
 @test "DEVX objects are charged, and in no listing" {
 	load_adapter
+	echo +rdma >/sys/fs/cgroup/cgroup.subtree_control
 	start_ready in-cgroup /devx hold-raw devx 5
 	assert_contains "$(</sys/fs/cgroup/devx/rdma.current)" "hca0 hca_handle=1 hca_object=7"
 	succeeds debian-rdma -j resource show hca0
