@@ -39,6 +39,12 @@ test-programs: all $(TEST_PROGRAMS) $(TEST_PRELOADS) $(UNIT_TESTS)
 test-adapter:
 	@test/adapter/build
 
+# Debian 13's rdma, for test/compat/compare.
+test-iproute2:
+	@mkdir -p build/test
+	@dir=$$(kernel-patches/scripts/debian-package programs trixie iproute2) && \
+		ln -sf "$$dir/usr/bin/rdma" build/test/reference-rdma
+
 test-pyverbs:
 	@test/pyverbs build/test/pyverbs
 
@@ -68,4 +74,4 @@ test-clean-root:
 	@test/install-packages guest clean-root
 	@test/clean-root/run $(STEPS)
 
-.PHONY: test-clean-root test-programs test-adapter test-pyverbs test demo shell bench
+.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-pyverbs test demo shell bench

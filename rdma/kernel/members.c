@@ -126,6 +126,9 @@ static const struct srq_index *index_of(const struct device *device)
 		.handler = note_srq,
 		.context = index,
 	});
+	if (index->err == -EINVAL && !restrack_is_listed(&restrack_srq, device))
+		index->err =
+			fail_errno(-EOPNOTSUPP, "This kernel does not say which SRQ a QP uses");
 	if (index->err)
 		index->message = error_save();
 	vec_sort(&index->served, compare_served);

@@ -159,7 +159,7 @@ void json_write_row(struct listing *listing, const struct value *row)
 	if (is_pretty(listing))
 		buffer_add_string(out, "\n    ");
 	buffer_add_char(out, '}');
-	if (!is_pretty(listing) && !listing->type->json_one_line)
+	if (!listing->type->json_one_line)
 		buffer_add_char(out, '\n');
 }
 

@@ -1,18 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Every way in which our output may differ from that of Debian's rdma, which is
-# iproute2 6.1. compat/compare runs this over the whole of both (sed -Ez) and
+# Every way in which our output may differ from that of Debian 13's rdma, which is
+# iproute2 6.15. compat/compare runs this over the whole of both (sed -Ez) and
 # the results must be equal. The faults have tests of their own.
-
-# Since 6.5: the device's protocol.
-s/ protocol [a-z]+ / /g
-s/,[\n ]*"protocol": ?"[a-z]+"//g
-
-# Since 6.7: a newline after each JSON record.
-s/\}\n *([],])/}\1/g
-s/\} \]/}]/g
-
-# Since 6.7 and 6.13: two more system settings.
-s/ (privileged-qkey|monitor) (on|off)//g
 
 # The incumbent's names for polling contexts are all wrong.
 s/(poll-ctx |"poll-ctx": ?")[A-Z_]+/\1NAME/g
@@ -21,11 +10,11 @@ s/(poll-ctx |"poll-ctx": ?")[A-Z_]+/\1NAME/g
 s/(physical_state |"physical_state": ?")(ARMED|[A-Z_]*TRAINING)/\1TRAINING/g
 
 # Newer capabilities have names.
-s/FLUSH_GLOBAL|FLUSH_PERSISTENT|ATOMIC_WRITE|LINK_SPEED_NDR/UNKNOWN/g
+s/FLUSH_GLOBAL|FLUSH_PERSISTENT|ATOMIC_WRITE|CC_DMA_BOUNCE|LINK_SPEED_NDR/UNKNOWN/g
 
 # The incumbent cuts a driver's numbers in JSON to 32 signed bits.
 s/("drv_(doorbells|address|mask)":)-?[0-9]+/\10/g
 
-# The incumbent garbles the comm of an SRQ.
-s/( srqn [^\n]* pid [0-9]+ comm )[^ \n]*/\1NAME/g
-s/("srqn":[^}]*"comm": ?")[^"]*/\1NAME/g
+# Later than 6.15: the device's maxima in the summary.
+s/( (pd|cq|qp|mr|srq|comp_cntr) [0-9]+)\/[0-9]+/\1/g
+s/,[\n ]*"(pd|cq|qp|mr|srq|comp_cntr)-max": ?[0-9]+//g

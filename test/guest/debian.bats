@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# The same commands give the same output as Debian's rdma, in the same guest.
+# The same commands give the same output as Debian 13's rdma, in the same guest.
 # test/compat/differences.sed lists the exceptions.
 
 load ../lib/helpers
@@ -8,6 +8,7 @@ load ../lib/helpers
 compare=$PROJECT/test/compat/compare
 
 setup_file() {
+	open_to_everyone "$(dirname "$(realpath -e "$PROJECT/build/test/reference-rdma")")"
 	start_ready hold qp 6 srq 2 srq-every 2 mr 2 cq 2 pd 2 cm_id 2 state mixed name server
 	export SERVER=$PID
 	start_ready as-user hold qp 2 mr 1 srq 1 state rts name client
@@ -32,7 +33,9 @@ teardown_file() {
 }
 
 listings() {
-	printf '%s\n' dev link res "res show "{qp,cm_id,cq,mr,pd,ctx,srq} "stat show"
+	printf '%s\n' dev link res "res show "{qp,cm_id,cq,mr,pd} "stat show"
+	! offers contexts || echo "res show ctx"
+	! offers srq-list || echo "res show srq"
 	! offers adapter || printf '%s\n' "stat mr" "stat qp show" "stat qp mode" "stat mode" "stat mode supported"
 }
 
@@ -54,10 +57,10 @@ selections() {
 		res show cq users 0
 		res show mr dev rxe0 mrlen 4096 pid $SERVER
 		res show pd pdn 1-2
-		res show ctx pid $SERVER
-		res show srq type basic lqpn 1-100000 dev rxe0
 		st show link rxe0
 	EOF
+	! offers contexts || echo "res show ctx pid $SERVER"
+	! offers srq-list || echo "res show srq type basic lqpn 1-100000 dev rxe0"
 	! offers adapter || cat <<-EOF
 		dev show hca1
 		link show hca0/2

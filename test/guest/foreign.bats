@@ -3,6 +3,7 @@
 # Programs and tests that others wrote behave on our kernels as on the stock one.
 # foreign.passed names those of rdma-core's tests that soft RoCE can run; the
 # stock kernel is held to the same list.
+# bats file_tags=needs:series-base
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers

@@ -4,6 +4,7 @@
 
 load ../lib/helpers
 
+# bats test_tags=needs:srq-list
 @test "hold deals its objects among processes, and stop frees them" {
 	start_ready hold processes 3 qp 7 srq 3 mr 5 cq 4 pd 6 ah 1 mw 1 state rts
 	succeeds debian-rdma -j res

@@ -198,6 +198,20 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	assert_contains "$output" "link mlx5_0/1 cm-idn 0 state LISTEN ps IB comm [srpt] "
 }
 
+@test "the CM ID states and the capability that Linux 7.3 adds have names" {
+	kernel_answers <<-EOF
+		on GET reply $device PORT_INDEX 1 CAP_FLAGS 0x20000000000
+		on RES_CM_ID_GET reply $device RES_CM_ID {
+			RES_CM_ID_ENTRY { RES_CM_IDN 0 RES_STATE 11 RES_KERN_NAME srpt }
+			RES_CM_ID_ENTRY { RES_CM_IDN 1 RES_STATE 12 RES_KERN_NAME srpt }
+		}
+	EOF
+	succeeds "${scripted[@]}" -j res show cm_id
+	assert_json 'map(.state) == ["ADDRINFO_QUERY", "ADDRINFO_RESOLVED"]'
+	succeeds "${scripted[@]}" -jd dev
+	assert_json '.[0].caps == ["CC_DMA_BOUNCE"]'
+}
+
 @test "a long kernel name is not cut" {
 	kernel_answers <<<"on RES_CQ_GET reply $device RES_CQ { RES_CQ_ENTRY { RES_CQN 0 RES_KERN_NAME a_module_with_a_long_name } }"
 	succeeds "${scripted[@]}" res show cq

@@ -77,3 +77,13 @@ stop_all() {
 	stop "${STARTED[@]}"
 	STARTED=()
 }
+
+# open_to_everyone DIR: let an ordinary user reach it, even inside a private home. In guests only.
+open_to_everyone() {
+	local dir=$1 dirs=()
+	while [ "$dir" ]; do
+		[ ! -d "$dir" ] || dirs+=("$dir")
+		dir=${dir%/*}
+	done
+	chmod a+rx "${dirs[@]}"
+}

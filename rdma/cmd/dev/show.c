@@ -50,6 +50,7 @@ static const char *const capabilities[] = {
 	[38] = "FLUSH_GLOBAL",
 	"FLUSH_PERSISTENT",
 	"ATOMIC_WRITE",
+	"CC_DMA_BOUNCE",
 };
 
 static const struct names node_type_names = { NAMES(node_types), .otherwise = "unknown" };

@@ -6,8 +6,9 @@
 #include "record/format.h"
 
 static const char *const states[] = {
-	"IDLE",	      "ADDR_QUERY", "ADDR_RESOLVED", "ROUTE_QUERY",    "ROUTE_RESOLVED", "CONNECT",
-	"DISCONNECT", "ADDR_BOUND", "LISTEN",	     "DEVICE_REMOVAL", "DESTROYING",
+	"IDLE",	      "ADDR_QUERY",	"ADDR_RESOLVED",     "ROUTE_QUERY", "ROUTE_RESOLVED",
+	"CONNECT",    "DISCONNECT",	"ADDR_BOUND",	     "LISTEN",	    "DEVICE_REMOVAL",
+	"DESTROYING", "ADDRINFO_QUERY", "ADDRINFO_RESOLVED",
 };
 
 static const char *const port_spaces[] = {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
+#include "output/stdout.h"
 
 const struct param per_device_params[] = {
 	{ "dev", &arg_device, .help = "only this device" },
@@ -80,7 +81,7 @@ static int put_raw_if_matches(const struct record *record, void *context)
 	return err == -ENOENT ? 0 : explain_raw(err, &query);
 }
 
-static int list_device(struct request *request, const struct selection *link)
+static int list_objects(struct request *request, const struct selection *link)
 {
 	struct restrack_query query = {
 		.kind = request->command->data,
@@ -104,6 +105,23 @@ static int list_device(struct request *request, const struct selection *link)
 	if (err == -EINVAL && query.kind == &restrack_frmr_pools)
 		return hint(err, "This kernel has no FRMR pools.");
 	return err;
+}
+
+/* What an old kernel cannot list is absent, but an empty listing alone would say there are none. */
+static int list_device(struct request *request, const struct selection *link)
+{
+	const struct restrack_kind *kind = request->command->data;
+	int err = list_objects(request, link);
+
+	if (err != -EINVAL || (kind != &restrack_ctx && kind != &restrack_srq) ||
+	    restrack_is_listed(kind, link->device))
+		return err;
+	if (wants_raw(request))
+		return fail("This kernel does not list %ss.", kind->name);
+	if (!request->collector)
+		print_notice("This kernel does not list %ss, so any that %s has are not shown.",
+			     kind->name, link->device->name);
+	return 0;
 }
 
 /* A decoder that asks for one object's bytes must not take an empty answer for them. */

@@ -35,7 +35,7 @@ static int get_srqn(const struct record *record, UNUSED const struct field *fiel
 {
 	int err = members_srq_of(record, value);
 
-	return err == -EMSGSIZE ? 0 : err;
+	return err == -EMSGSIZE || err == -EOPNOTSUPP ? 0 : err;
 }
 
 static int match_srqn(const struct record *record, const struct filter_term *term)

@@ -69,9 +69,22 @@ static const struct record_type enabled_records = { "statistic mode", enabled_fi
 static const struct record_type supported_records = { "statistic mode supported", supported_fields,
 						      .unfiltered = true };
 
+static int ignore(UNUSED const struct record *record, UNUSED void *context)
+{
+	return 0;
+}
+
+/* -EOPNOTSUPP if the port has counters, but the kernel knows nothing of optional ones. */
 static int query_port(const struct selection *link, record_handler handler, void *context)
 {
-	return query_port_counters(link, RDMA_NLDEV_CMD_STAT_GET_STATUS, handler, context);
+	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET_STATUS, handler,
+			       context);
+
+	if (err != -EINVAL)
+		return err;
+	return query_port_counters(link, ignore, NULL) ?:
+							 hint(fail_kernel(-EOPNOTSUPP, NULL),
+							      "This kernel has no optional counters; they came in Linux 5.16.");
 }
 
 static int emit_if_any(const struct record *record, void *context)
@@ -85,7 +98,9 @@ static int emit_if_any(const struct record *record, void *context)
 
 static int show_port(struct request *request, const struct selection *link)
 {
-	return query_port(link, emit_if_any, request);
+	int err = query_port(link, emit_if_any, request);
+
+	return err == -EOPNOTSUPP ? 0 : err;
 }
 
 static int run_mode(struct request *request)
@@ -151,7 +166,7 @@ static int run_set(struct request *request)
 {
 	const struct selection *link = &request->args[SET_LINK].link;
 	struct arg *counters = &request->args[SET_COUNTERS];
-	int err = counters->word ? query_port(link, find_indexes, counters) : 0;
+	int err = query_port(link, counters->word ? find_indexes : ignore, counters);
 	struct nldev_request message;
 	struct nlattr *nest;
 

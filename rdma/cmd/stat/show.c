@@ -31,10 +31,9 @@ static int get_counters(const struct record *record, UNUSED const struct field *
 static const struct field port_fields[] = { SHORT_LINK_HEAD, COUNTER_FIELDS, {} };
 static const struct record_type port_records = { "statistic", port_fields, .unfiltered = true };
 
-int query_port_counters(const struct selection *link, unsigned int command, record_handler handler,
-			void *context)
+int query_port_counters(const struct selection *link, record_handler handler, void *context)
 {
-	int err = device_query(link->device, link->port, command, handler, context);
+	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET, handler, context);
 
 	if (err == -EINVAL)
 		return hint(err, "The driver of %s/%u gives no counters.", link->device->name,
@@ -44,7 +43,7 @@ int query_port_counters(const struct selection *link, unsigned int command, reco
 
 static int show_port(struct request *request, const struct selection *link)
 {
-	return query_port_counters(link, RDMA_NLDEV_CMD_STAT_GET, request_emit, request);
+	return query_port_counters(link, request_emit, request);
 }
 
 static int list_ports(struct request *request)

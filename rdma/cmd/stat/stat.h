@@ -13,8 +13,7 @@ extern const char *const auto_mode_criteria[];
 extern const struct param bare_link_params[], optional_link_params[];
 
 /* device_query() about a port's counters, which explains a driver that has none. */
-int query_port_counters(const struct selection *link, unsigned int command, record_handler handler,
-			void *context);
+int query_port_counters(const struct selection *link, record_handler handler, void *context);
 
 /* Run @list once, or for --interval. The request's first argument must be its link or device. */
 int list_totals_or_rates(struct request *request, int (*list)(struct request *));
