@@ -5,9 +5,9 @@
 
 #include "base/buffer.h"
 
-/* tc's bit units, in any case: 100mbit, 2.5gbit. A rate that reads two ways is refused. */
+/* 100mbit, 2.5Gbit/s, 25Gb/s, 25Gbps. A rate in bytes, or one that reads two ways, is refused. */
 int units_parse_rate(const char *text, uint64_t *bits_per_second);
-/* Bytes, with k, m, g or t for powers of 1024. */
+/* Bytes, with k, Ki, KiB and so on for powers of 1024. */
 int units_parse_size(const char *text, uint64_t *bytes);
 /* The same as a number_scanner. */
 bool units_scan_size(const char **text, uint64_t *bytes);

@@ -86,9 +86,35 @@ TEST(rates_take_bit_units_in_any_case)
 	CHECK_INT(parsed(units_parse_rate, "1mibit"), 1048576);
 }
 
+TEST(rates_are_taken_as_other_tools_and_our_tables_print_them)
+{
+	static const char *const same[] = { "65Gb/s",	 "65Gbit/s",	 "65Gbps",
+					    "65 Gb/sec", "65 Gbits/sec", "65000 Mbit/s",
+					    "65000Mbps", "65000000kb/s", "65000000000 bit/s" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(same); i++)
+		CHECK_INT(parsed(units_parse_rate, same[i]), 65000000000);
+}
+
+TEST(a_rate_in_bytes_is_refused_with_the_same_rate_in_bits)
+{
+	static const char *const bytes[] = { "8GB/s", "8GBps", "8GB", "8000 MB/sec", "8gbyte/s" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(bytes); i++) {
+		CHECK_INT(parsed(units_parse_rate, bytes[i]), -1);
+		CHECK(strstr(error_text(), "write 64gbit.") != NULL);
+	}
+	CHECK_INT(parsed(units_parse_rate, "1MiB/s"), -1);
+	CHECK(strstr(error_text(), "write 8.388608mbit.") != NULL);
+	CHECK_INT(parsed(units_parse_rate, "8GBs"), -1);
+	CHECK(strstr(error_text(), "8gbit") == NULL);
+	CHECK_INT(parsed(units_parse_rate, "8gbps"), -1);
+	CHECK(strstr(error_text(), "8gbit for bits, or 64gbit for bytes") != NULL);
+}
+
 TEST(rates_that_read_two_ways_are_refused_with_the_spellings)
 {
-	static const char *const bad[] = { "100", "100m", "100mbps", "100MB" };
+	static const char *const bad[] = { "100", "100m", "100mbps", "100mb/s" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
 		CHECK_INT(parsed(units_parse_rate, bad[i]), -1);
@@ -105,6 +131,11 @@ TEST(sizes_are_powers_of_1024)
 	CHECK_INT(parsed(units_parse_size, "4096"), 4096);
 	CHECK_INT(parsed(units_parse_size, "10k"), 10240);
 	CHECK_INT(parsed(units_parse_size, "1.5G"), 1610612736);
+	CHECK_INT(parsed(units_parse_size, "1.5 GiB"), 1610612736);
+	CHECK_INT(parsed(units_parse_size, "64MiB"), 67108864);
+	CHECK_INT(parsed(units_parse_size, "2Ki"), 2048);
+	CHECK_INT(parsed(units_parse_size, "512 B"), 512);
+	CHECK_INT(parsed(units_parse_size, "1GB"), -1);
 	CHECK_INT(parsed(units_parse_size, "1.5"), -1);
 	CHECK_INT(parsed(units_parse_size, "10kb"), -1);
 	CHECK_INT(parsed(units_parse_size, "16777216t"), -1);
