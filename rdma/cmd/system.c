@@ -67,7 +67,7 @@ static int run_set(struct request *request)
 	err = nldev_set(&message.header, NULL, NULL);
 	if (err == -EBUSY)
 		return hint(err,
-			    "Other network namespaces exist; 'lsns -t net' lists them. Remove them, or boot with ib_core.netns_mode=%d.",
+			    "Other network namespaces exist; 'ip netns' and 'lsns -t net' on the host list them. Remove them, or boot with ib_core.netns_mode=%d.",
 			    (int)netns->number);
 	if (err == -EINVAL && !netns->given)
 		return hint(err,

@@ -22,10 +22,22 @@ static int run_add(struct request *request)
 	mnl_attr_put_strz(&message.header, RDMA_NLDEV_ATTR_DEV_NAME, request->args[ADD_NAME].word);
 	mnl_attr_put_u8(&message.header, RDMA_NLDEV_ATTR_DEV_TYPE, RDMA_DEVICE_TYPE_SMI);
 	err = nldev_set(&message.header, NULL, NULL);
-	if (err == -EOPNOTSUPP || err == -EINVAL)
-		return hint(err, "Sub-devices need Linux 6.11, and a driver for %s that has them.",
+	switch (-err) {
+	case EINVAL:
+		return hint(err, "This kernel has no sub-devices; they came with Linux 6.11.");
+	case EOPNOTSUPP:
+		return hint(err,
+			    "%s cannot have sub-devices; they are for multi-plane InfiniBand adapters.",
 			    parent->name);
-	return err;
+	case EEXIST:
+		return hint(err, "%s has a sub-device of this type already; see 'rdma dev'.",
+			    parent->name);
+	case ENFILE:
+		return hint(err, "Another device has the name '%s'; choose a new one.",
+			    request->args[ADD_NAME].word);
+	default:
+		return err;
+	}
 }
 
 static int parse_device_type(struct arg *arg)

@@ -5,9 +5,11 @@
 #include <stdarg.h>
 
 #include "base/error.h"
+#include "base/privilege.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "cmd/survey.h"
+#include "kernel/remedy.h"
 #include "kernel/tier.h"
 
 static const char *const levels[] = { "ok", "note", "warning", "error" };
@@ -57,22 +59,50 @@ void report(struct examination *examination, struct finding finding, const char 
 		examination->err = request_emit(&record, examination->request);
 }
 
+/* What the next tier would add, if this host can have it. */
+static const char *next_tier(enum tier tier, const struct device *device)
+{
+	if (tier == TIER_KERNEL)
+		return NULL;
+	return remedy_for(tier == TIER_STOCK ? FEATURE_LISTINGS : FEATURE_CGROUP_KINDS, device);
+}
+
 static void report_tier(struct examination *examination, const struct device *device)
 {
-	static const struct {
-		const char *message, *remedy;
-	} tiers[TIER_COUNT] = {
-		[TIER_STOCK] = { "This is a stock kernel.",
-				 "The rdma-tool modules add fast and exact listings, counter sets and rate caps." },
-		[TIER_MODULES] = { "The rdma-tool modules are loaded.",
-				   "A kernel with the whole series adds cgroup limits on each kind of object and on memory." },
-		[TIER_KERNEL] = { .message = "This kernel has the whole rdma-tool series." },
+	static const char *const messages[TIER_COUNT] = {
+		[TIER_STOCK] = "This is a stock kernel.",
+		[TIER_MODULES] = "The rdma-tool modules are loaded.",
+		[TIER_KERNEL] = "This kernel has the whole rdma-tool series.",
 	};
 	enum tier tier = tier_of(device);
 
 	report(examination,
-	       (struct finding){ LEVEL_OK, "tier", tiers[tier].remedy, .tier = tier_names[tier] },
-	       "%s", tiers[tier].message);
+	       (struct finding){ LEVEL_OK, "tier", next_tier(tier, device),
+				 .tier = tier_names[tier] },
+	       "%s", messages[tier]);
+}
+
+/* Most of what a survey reads is open to all, so rights are named only if they were lacking. */
+static void report_unread(struct examination *examination, enum part part, int err)
+{
+	bool lacks_rights = (err == -EACCES || err == -EPERM) &&
+			    !(privilege_has(CAP_DAC_OVERRIDE) && privilege_has(CAP_SYS_PTRACE));
+	AUTO_FREE char *rights =
+		xasprintf("This needs CAP_DAC_OVERRIDE and CAP_SYS_PTRACE on the host: %s.",
+			  privilege_remedy());
+	AUTO_FREE char *message = error_save();
+	char *rest = message;
+	const char *cause = strsep(&rest, "\n"), *remedy = NULL;
+
+	/* An error's last line is its remedy. */
+	while (rest && *rest)
+		remedy = strsep(&rest, "\n");
+	if (!remedy && lacks_rights)
+		remedy = rights;
+	report(examination,
+	       (struct finding){ LEVEL_WARNING, "survey",
+				 .remedy = remedy ?: "'dmesg' may say more." },
+	       "Not all %s could be read: %s", part_names[part], cause);
 }
 
 /* Not SRQs: no check needs them, and they can take minutes. */
@@ -82,14 +112,12 @@ static void take_survey(struct examination *examination)
 	const struct scope scope = { examination->request->args[0].word, .processes = true,
 				     .maxima = true };
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (survey_read(&examination->survey, parts[i], &scope))
-			report(examination,
-			       (struct finding){
-				       LEVEL_WARNING, "survey",
-				       .remedy = "Run this again as root; 'dmesg' may say more." },
-			       "Not all %s could be read: %.*s", part_names[parts[i]],
-			       (int)strcspn(error_text(), "\n"), error_text());
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		int err = survey_read(&examination->survey, parts[i], &scope);
+
+		if (err)
+			report_unread(examination, parts[i], err);
+	}
 }
 
 static int run_doctor(struct request *request)
@@ -103,7 +131,7 @@ static int run_doctor(struct request *request)
 		       (struct finding){
 			       LEVEL_ERROR, "module",
 			       .remedy =
-				       "Run 'modprobe ib_core', or use a kernel with CONFIG_INFINIBAND." },
+				       "Run 'modprobe ib_core' on the host, or use a kernel with CONFIG_INFINIBAND." },
 		       "The kernel's RDMA support is not loaded.");
 		return examination.err;
 	}

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/privilege.h"
 #include "base/units.h"
 #include "cmd/doctor/doctor.h"
 #include "output/human.h"
@@ -12,7 +13,9 @@
 /* More than the 8 MiB that Linux and systemd give, which one real job's buffers exceed. */
 #define MEMLOCK_ENOUGH (UINT64_C(64) << 20)
 #define MEMLOCK_REMEDY \
-	"Set LimitMEMLOCK=infinity in the job's systemd unit, or memlock in /etc/security/limits.conf."
+	"Set LimitMEMLOCK=infinity in the systemd unit that starts the job (slurmd, containerd), or memlock in /etc/security/limits.conf for logins. A container takes --ulimit memlock=-1, or CAP_IPC_LOCK."
+#define CONTAINER_MEMLOCK_REMEDY \
+	"Start the container with --ulimit memlock=-1, or set LimitMEMLOCK=infinity in the systemd unit of its runtime or service. CAP_IPC_LOCK lifts the limit too, except in a user namespace."
 
 /* A limit of 0 that nothing exceeds keeps a device from a job on purpose. */
 static void check_limit(struct examination *examination, struct finding finding, const char *who,
@@ -39,11 +42,17 @@ static void check_own_memlock(struct examination *examination)
 	if (getrlimit(RLIMIT_MEMLOCK, &limit) || limit.rlim_cur >= MEMLOCK_ENOUGH)
 		return;
 	units_add_human_size(&size, limit.rlim_cur);
-	report(examination,
-	       (struct finding){ geteuid() ? LEVEL_WARNING : LEVEL_NOTE, "memlock",
-				 .remedy = MEMLOCK_REMEDY },
-	       "A job that starts from here without root's rights can register only %s.",
-	       buffer_string(&size));
+	if (privilege_has(CAP_IPC_LOCK))
+		report(examination,
+		       (struct finding){ LEVEL_NOTE, "memlock", .remedy = MEMLOCK_REMEDY },
+		       "A job that starts from here without root's rights can register only %s.",
+		       buffer_string(&size));
+	else
+		report(examination,
+		       (struct finding){ LEVEL_WARNING, "memlock",
+					 .remedy = geteuid() ? MEMLOCK_REMEDY :
+							       CONTAINER_MEMLOCK_REMEDY },
+		       "A job that starts from here can register only %s.", buffer_string(&size));
 }
 
 static void check_cgroup(struct examination *examination, const struct cgroup_account *account)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/idmap.h"
+#include "base/privilege.h"
 #include "cmd/link/link.h"
 #include "kernel/nldev.h"
 #include "kernel/owner.h"
@@ -16,6 +17,22 @@ enum {
 	ADD_TYPE,
 	ADD_NETDEV
 };
+
+/* The kernel gives EINVAL for an unknown type, a missing module and an unfit interface alike. */
+static int explain_invalid(int err, const char *type, const char *netdev)
+{
+	const char *module = streq(type, "rxe") ? "rdma_rxe" : type;
+	AUTO_FREE char *loaded = xasprintf("/sys/module/%s", module);
+
+	if (!streq(type, "rxe") && !streq(type, "siw"))
+		return hint(err,
+			    "This kernel has no module for link type '%s'. The types are rxe and siw.",
+			    type);
+	if (access(loaded, F_OK))
+		return hint(err, "The module %s is not loaded; 'modprobe %s' on the host says why.",
+			    module, module);
+	return hint(err, "%s cannot run on %s; choose an Ethernet interface.", type, netdev);
+}
 
 static int run_add(struct request *request)
 {
@@ -34,9 +51,13 @@ static int run_add(struct request *request)
 	case ENODEV:
 		return hint(err, "There is no network interface '%s'; see 'ip link'.", netdev);
 	case EINVAL:
+		return explain_invalid(err, type, netdev);
+	case EPERM:
+		if (!streq(type, "rxe") || !privilege_has(CAP_NET_ADMIN))
+			return err;
 		return hint(err,
-			    "This kernel has no module for link type '%s', or that type cannot use %s. The types are rxe (module rdma_rxe) and siw (module siw).",
-			    type, netdev);
+			    "Soft RoCE cannot be added to a VLAN. Add it to the interface that %s is on; it then has the VLAN's addresses too.",
+			    netdev);
 	case EEXIST:
 	case EALREADY:
 		return hint(err, "%s has a link of this type already; see 'rdma link'.", netdev);
@@ -93,13 +114,14 @@ static int note_holder(const struct record *record, void *context)
 	return 0;
 }
 
-/* A soft driver cannot take a device away from its users, so the kernel waits, unkillably. */
+/* Unless the driver can take a device away from its users, the kernel waits, unkillably. */
 static void announce_holders(const struct device *device)
 {
 	enum rdma_driver_id driver = device_driver(device);
 	struct holders holders = {};
 
-	if (geteuid() != 0 || (driver != RDMA_DRIVER_RXE && driver != RDMA_DRIVER_SIW))
+	if (!privilege_has(CAP_NET_ADMIN) ||
+	    (driver != RDMA_DRIVER_RXE && driver != RDMA_DRIVER_SIW))
 		return;
 	restrack_list(&(struct restrack_query){
 		.kind = &restrack_ctx,
@@ -111,7 +133,7 @@ static void announce_holders(const struct device *device)
 		buffer_printf(&holders.list, "%s%u whose process cannot be seen from here",
 			      holders.list.length ? ", " : "", holders.unknown);
 	if (holders.list.length)
-		print_notice("Waiting for these to close %s: %s.", device->name,
+		print_notice("The kernel may wait for these to close %s: %s.", device->name,
 			     buffer_string(&holders.list));
 	idmap_clear(&holders.seen, NULL);
 	buffer_free(&holders.list);
@@ -125,6 +147,8 @@ static int run_delete(struct request *request)
 
 	announce_holders(device);
 	err = nldev_set(nldev_prepare(&message, RDMA_NLDEV_CMD_DELLINK, device, 0), NULL, NULL);
+	if (err == -EINVAL && attrs_string(device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME))
+		return hint(err, "%s is a sub-device; 'rdma dev delete' removes it.", device->name);
 	if (err == -EINVAL)
 		return hint(err,
 			    "%s was not made by 'rdma link add'; only its driver can remove it.",
