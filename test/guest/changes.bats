@@ -182,3 +182,23 @@ set_netns_mode() {
 	assert_matches "$(<"$LOG")" $'\\[REGISTER]\tdev [0-9]+ rxe1\n'
 	assert_matches "$(<"$LOG")" $'\\[NETDEV_ATTACH]\tdev [0-9]+ rxe1 port 1 netdev [0-9]+ d1\n'
 }
+
+# bats test_tags=needs:adapter,needs:sub-devices
+@test "a move that would hang the kernel, or only reset the device, is not made" {
+	load_adapter
+	set_netns_mode exclusive
+	ip netns add blue
+	changes dev add smi0 type smi parent hca0
+	fails "First run 'rdma dev delete smi0'" timeout -s KILL 60 rdma dev set hca0 netns blue
+	fails "must stay with hca0" rdma dev set smi0 netns blue
+	changes dev delete smi0
+
+	start_ready hold-raw qp 1
+	changes dev set hca0 netns $$
+	succeeds rdma res show qp link hca0 pid "$PID"
+	assert_lines 1
+	stop_all
+	unload_adapter
+	ip netns delete blue
+	set_netns_mode shared
+}

@@ -2,6 +2,7 @@
 /* rdma dev set */
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -33,6 +34,65 @@ static int open_namespace(const char *name)
 	return fd >= 0 ? fd : fail_errno(-errno, "Cannot open network namespace \"%s\"", name);
 }
 
+static bool is_own_namespace(int fd)
+{
+	struct stat own, other;
+
+	return !stat("/proc/self/ns/net", &own) && !fstat(fd, &other) &&
+	       own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+}
+
+static const char *parent_name(const struct device *device)
+{
+	return attrs_string(device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME);
+}
+
+/*
+ * A sub-device holds a reference to its parent. To move a device the kernel disables it and then
+ * waits, unkillably, for its last reference. A sub-device that has left hides that danger.
+ */
+static int check_family(const struct device *device)
+{
+	const char *parent = parent_name(device);
+	const struct device *first;
+	int err = device_list(&first);
+
+	if (err)
+		return err;
+	for_each_device(other, first) {
+		if (streq(parent_name(other) ?: "", device->name)) {
+			error_set("%s has the sub-device %s, so the kernel would disable it and then hang for good.",
+				  device->name, other->name);
+			return hint(-EDEADLK, "First run 'rdma dev delete %s'.", other->name);
+		}
+		if (parent && streq(other->name, parent)) {
+			error_set("%s is a sub-device, and must stay with %s: the kernel would hang for good if that were moved later.",
+				  device->name, parent);
+			return hint(-EDEADLK,
+				    "Leave it here, or remove it with 'rdma dev delete %s'.",
+				    device->name);
+		}
+	}
+	return 0;
+}
+
+static int move_through(struct nlmsghdr *message, const struct device *device, int fd)
+{
+	/* In shared mode the kernel refuses every move. */
+	if (!system_setting(RDMA_NLDEV_SYS_ATTR_NETNS_MODE)) {
+		int err;
+
+		/* Older kernels would take the device from its users, only to put it back. */
+		if (is_own_namespace(fd))
+			return 0;
+		err = check_family(device);
+		if (err)
+			return err;
+	}
+	mnl_attr_put_u32(message, RDMA_NLDEV_NET_NS_FD, fd);
+	return nldev_set(message, NULL, NULL);
+}
+
 static int move_to_namespace(struct nlmsghdr *message, const struct device *device,
 			     const char *name)
 {
@@ -40,15 +100,18 @@ static int move_to_namespace(struct nlmsghdr *message, const struct device *devi
 
 	if (fd < 0)
 		return fd;
-	mnl_attr_put_u32(message, RDMA_NLDEV_NET_NS_FD, fd);
-	err = nldev_set(message, NULL, NULL);
+	err = move_through(message, device, fd);
 	close(fd);
 
 	if (err == -EOPNOTSUPP && system_setting(RDMA_NLDEV_SYS_ATTR_NETNS_MODE))
 		return hint(err,
-			    "All network namespaces share the devices; first run 'rdma system set netns exclusive'.");
+			    "All network namespaces share the devices; run 'rdma system set netns exclusive' before any other namespace is made.");
 	if (err == -EOPNOTSUPP)
 		return hint(err, "The driver of %s cannot change network namespace.", device->name);
+	if (err == -EEXIST)
+		return hint(err,
+			    "That namespace has a device named %s already; rename one of them.",
+			    device->name);
 	if (err == -EINVAL)
 		return hint(err, "'%s' is not a network namespace; see 'ip netns list'.", name);
 	return err;
