@@ -96,6 +96,18 @@ static int parse_cgroup(struct arg *arg)
 	return cgroup_path_parse(arg->word, &arg->text);
 }
 
+bool arg_device_exists(const char *name)
+{
+	const struct device *first;
+
+	if (device_list(&first))
+		return false;
+	for_each_device(device, first)
+		if (streq(device->name, name))
+			return true;
+	return false;
+}
+
 static int parse_device(struct arg *arg)
 {
 	return device_find(arg->word, &arg->link.device);

@@ -1,15 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/batch.h"
 
+#include "base/error.h"
 #include "cli/request.h"
 #include "cli/script.h"
+#include "kernel/snapshot.h"
 #include "output/stdout.h"
+
+/* Whether the last value of @request could go on past the # of @uncut. Numbers and choices cannot.
+ */
+static bool may_be_cut_name(const struct request *request, const char *uncut)
+{
+	const struct last_value *last = &request->last_value;
+	const char *metavar;
+
+	if (last->field)
+		return last->field->format == FORMAT_STRING && !strstr(last->field->label, "addr");
+	metavar = last->kind->metavar ?: "";
+	if (starts_with(metavar, "DEV")) {
+		AUTO_FREE char *name = must_allocate(strndup(uncut, strcspn(uncut, "/")));
+
+		/* A listing changes nothing, so there iproute2's reading stands if it is the only
+		 * one. */
+		return !strchr(last->word, '/') &&
+		       (!request->command->records || arg_device_exists(name));
+	}
+	return strstr(metavar, "NAME") || strstr(metavar, "PATH") || streq(metavar, "NETDEV") ||
+	       streq(metavar, "FILE");
+}
+
+/* "cgroup unset /job#2" must not lift the limits of /job. */
+static int check_comment(struct script *script, const struct options *options, struct words words)
+{
+	const char *uncut = buffer_string(&script->uncut);
+	struct request request;
+	int err;
+
+	if (!*uncut || !words.count)
+		return 0;
+	err = request_parse(&request, options, words);
+	if (err)
+		error_add("The # in '%s' starts a comment; put the argument between quotes to keep it.",
+			  uncut);
+	else if (request.last_value.word == words.next[words.count - 1] &&
+		 may_be_cut_name(&request, uncut))
+		err = fail("The # in '%s' could be part of the name, or start a comment. Put the argument between quotes, or a space before the #.",
+			   uncut);
+	request_free(&request);
+	snapshot_end();
+	return err;
+}
 
 static int run_next_line(struct script *script, const struct options *options)
 {
 	struct words words;
 
-	if (script_next(script, &words)) {
+	if (script_next(script, &words) || check_comment(script, options, words)) {
 		print_error();
 		return EXIT_FAILURE;
 	}

@@ -81,7 +81,8 @@ static int refuse_option(const char *word)
 		suggest_offer(&suggestions, valid);
 	}
 	error_set("Unknown option.");
-	error_add("'%s' is not an option of rdma.", word);
+	error_add("'%s' is not an option of rdma. An argument that starts with - goes after --.",
+		  word);
 	return suggest_hint(&suggestions, -EINVAL);
 }
 

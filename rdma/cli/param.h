@@ -54,6 +54,9 @@ int arg_parse_device_name(struct arg *arg);
 int arg_parse_choice(struct arg *arg);
 int arg_parse_exact_choice(struct arg *arg);
 
+/* Whether this network namespace has a device of exactly this name. */
+bool arg_device_exists(const char *name);
+
 extern const struct arg_kind arg_u32, arg_u32_list, arg_pid, arg_rate;
 extern const struct arg_kind arg_on_off, arg_exact_on_off; /* 1 for on */
 extern const struct arg_kind arg_cgroup;		   /* in .text */

@@ -76,6 +76,7 @@ static int parse_arg(struct request *request, const struct param *param, struct 
 	if (!words->count)
 		return fail("Please provide a value after '%s' (%s).", param->word, param->help);
 	arg->word = words_take(words);
+	request->last_value = (struct last_value){ arg->word, .kind = param->kind };
 	arg->param = param;
 	arg->rest = words;
 	return param->kind->parse(arg);
@@ -116,8 +117,10 @@ static int parse_filter(struct request *request, const char *key, struct words *
 {
 	const struct field *field = field_find(request->command->records, key);
 
-	if (field && words->count)
+	if (field && words->count) {
+		request->last_value = (struct last_value){ words_peek(words), .field = field };
 		return filter_add(&request->filter, field, words_take(words));
+	}
 	request->unfinished_filter = field;
 	error_set("Unsupported filter option: %s", key);
 	if (field)
@@ -210,13 +213,24 @@ static int check_complete(struct request *request)
 	return 0;
 }
 
+/* Where a device can stand, one that is named help wins, as in iproute2. -h is always help. */
+static bool asks_for_help(const struct command *command, const struct words *words)
+{
+	const struct param *first = command->params;
+	bool takes_device = first && first->kind && !first->word &&
+			    starts_with(first->kind->metavar ?: "", "DEV");
+
+	if (!words->count)
+		return command->help_if_bare;
+	return words->count == 1 && streq(words_peek(words), "help") &&
+	       !(takes_device && arg_device_exists("help"));
+}
+
 static int parse_leaf(struct request *request, struct words *words)
 {
-	const struct command *command = request->command;
 	int err;
 
-	if (words->count ? words->count == 1 && streq(words_peek(words), "help") :
-			   command->help_if_bare) {
+	if (asks_for_help(request->command, words)) {
 		request->wants_help = true;
 		return 0;
 	}
@@ -224,6 +238,28 @@ static int parse_leaf(struct request *request, struct words *words)
 	while (!err && words->count && !request->wants_help)
 		err = parse_keyword(request, words);
 	return err || request->wants_help ? err : check_complete(request);
+}
+
+/*
+ * "--" only ends the options, except to a command that takes what follows it whole. If one stands
+ * before the command's own arguments, as it must when one of them starts with -, a second counts.
+ */
+static void split_tail(struct request *request, struct words all, struct words *rest,
+		       size_t after_dashes)
+{
+	size_t count = after_dashes;
+
+	if (after_dashes >= rest->count) {
+		size_t own = 0;
+
+		while (own < rest->count && !streq(rest->next[own], "--"))
+			own++;
+		if (own == rest->count)
+			return;
+		count = --rest->count - own;
+	}
+	request->tail = (struct words){ all.next + all.count - count, count };
+	rest->count -= count;
 }
 
 int request_parse(struct request *request, const struct options *options, struct words words)
@@ -245,13 +281,8 @@ int request_parse(struct request *request, const struct options *options, struct
 	err = find_command(request, &rest);
 	if (err || request->wants_help)
 		return err;
-	/* "--" only ends the options, except to a command that takes what follows it whole. */
-	if (request->command->tail && before_tail < words.count) {
-		size_t count = MIN(words.count - before_tail - 1, rest.count);
-
-		request->tail = (struct words){ words.next + words.count - count, count };
-		rest.count -= count;
-	}
+	if (request->command->tail && before_tail < words.count)
+		split_tail(request, words, &rest, words.count - before_tail - 1);
 	return parse_leaf(request, &rest);
 }
 

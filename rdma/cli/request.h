@@ -6,6 +6,14 @@
 #include "cli/command.h"
 #include "cli/options.h"
 
+/* The value that was read last, and either the kind of its parameter or the field that it filters.
+ */
+struct last_value {
+	const char *word;
+	const struct arg_kind *kind;
+	const struct field *field;
+};
+
 struct request {
 	const struct options *options;
 	const struct command *command;
@@ -14,6 +22,7 @@ struct request {
 	struct arg args[PARAM_LIMIT]; /* in the order of the command's .params */
 	struct filter filter;
 	struct words tail;
+	struct last_value last_value;
 
 	/* If set, request_emit() gives it each record, and it passes them on to request_put(). */
 	record_handler intercept;

@@ -19,6 +19,7 @@ void script_close(struct script *script)
 	if (script->file && script->file != stdin)
 		fclose(script->file);
 	buffer_free(&script->line);
+	buffer_free(&script->uncut);
 	vec_free(&script->words);
 }
 
@@ -69,17 +70,20 @@ static char *closing_quote(const struct script *script, char *text)
 	return text;
 }
 
-/* In iproute2's batch files a # starts one anywhere, even between quotes. */
-static char *find_comment(const struct script *script, char *text)
+/* In a batch, as in iproute2's, a # starts one also within an argument that is not quoted. */
+static char *find_comment(struct script *script, char *text)
 {
-	if (!script->has_escapes)
-		return strchrnul(text, '#');
 	if (starts_with(text, BYTE_ORDER_MARK))
 		text += strlen(BYTE_ORDER_MARK);
 	while (*(text += strspn(text, BLANKS)) && *text != '#') {
-		if (is_quote(*text))
+		const char *argument = text;
+		bool is_quoted = is_quote(*text);
+
+		if (is_quoted)
 			text = closing_quote(script, text);
-		text += strcspn(text, BLANKS);
+		text += strcspn(text, script->has_escapes ? BLANKS : BLANKS "#");
+		if (*text == '#' && !is_quoted)
+			buffer_add(&script->uncut, argument, strcspn(argument, BLANKS));
 	}
 	return text;
 }
@@ -96,6 +100,7 @@ static int read_command(struct script *script)
 		if (err)
 			return err;
 		buffer_string(line);
+		script->uncut.length = 0;
 		line->length = find_comment(script, line->data + start) - line->data;
 		while (line->length > start && strchr(BLANKS, line->data[line->length - 1]))
 			line->length--;

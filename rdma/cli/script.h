@@ -18,6 +18,7 @@ struct script {
 	bool ended; /* by the end of the file, or by an error that leaves nothing to go on with */
 	bool has_escapes; /* set for the syntax of rdma-config(8), in place of that of a batch */
 	struct buffer line;
+	struct buffer uncut; /* the last argument in full, if a # within it began a comment */
 	VEC(char *) words;
 };
 

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/fields.h"
 
+#include <pwd.h>
+#include <unistd.h>
+
+#include "base/error.h"
 #include "base/number.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/members.h"
@@ -126,30 +130,127 @@ int match_comm(const struct record *record, const struct filter_term *term)
 		filter_term_has_name(term, task_comm(task_process(thread))));
 }
 
-/* A user who has a name is printed by it, so let the number select that. */
+/* The account of exactly this name or, failing that, one whose name differs only in case. */
+static const struct passwd *find_account(const char *name)
+{
+	const struct passwd *account = getpwnam(name);
+
+	if (account)
+		return account;
+	setpwent();
+	do
+		account = getpwent();
+	while (account && strcasecmp(account->pw_name, name) != 0);
+	return account;
+}
+
+/* A number needs no account: the users of containers often have none on the host. */
+static int find_user(const char *name, uint64_t *uid)
+{
+	const struct passwd *account;
+
+	if (number_parse(name, uid) && *uid <= UINT32_MAX)
+		return 0;
+	account = find_account(name);
+	if (account)
+		*uid = account->pw_uid;
+	endpwent();
+	return account ?
+		       0 :
+		       fail("There is no user '%s'. Give the name of an account, or a uid.", name);
+}
+
+/* The term's text becomes the names as the field prints them. */
 int prepare_users(struct filter_term *term, const char *text)
 {
 	AUTO_FREE char *list = xstrdup(text);
 	struct buffer names = {};
+	char *rest = NULL;
+	int err = 0;
 
-	for (char *rest = list; rest;) {
-		const char *user = strsep(&rest, ",");
+	buffer_add_char(&names, ',');
+	for (char *user = strtok_r(list, ",", &rest) ?: list; user && !err;
+	     user = strtok_r(NULL, ",", &rest)) {
 		uint64_t uid;
 
-		buffer_printf(&names, "%s,", user);
-		if (number_parse(user, &uid) && uid <= UINT32_MAX)
+		err = find_user(user, &uid);
+		if (!err)
 			buffer_printf(&names, "%s,", user_name(uid));
 	}
 	free(term->text);
 	term->text = buffer_string(&names);
+	return err;
+}
+
+int match_user(const struct record *record, const struct filter_term *term)
+{
+	struct value user;
+	int err = record_get(record, term->field, &user);
+
+	if (err || !user.present)
+		return err;
+	for (const char *item = term->text + 1; *item; item = strchr(item, ',') + 1)
+		if (starts_with(item, user.text) && item[strlen(user.text)] == ',')
+			return true;
+	return false;
+}
+
+static bool add_devices(struct filter_term *term, const struct device *first, const char *name,
+			int (*compare)(const char *, const char *))
+{
+	bool found = false;
+
+	for_each_device(device, first) {
+		if (compare(device->name, name) == 0) {
+			ranges_add(&term->numbers, device->index, device->index);
+			found = true;
+		}
+	}
+	ranges_sort(&term->numbers);
+	return found;
+}
+
+/* A device with just this name wins over a list, and over names that differ in case. */
+int prepare_ifnames(struct filter_term *term, const char *text)
+{
+	AUTO_FREE char *list = xstrdup(text);
+	const struct device *first;
+	char *rest = NULL;
+	int err = device_list(&first);
+
+	if (err || add_devices(term, first, text, strcmp))
+		return err;
+	for (char *name = strtok_r(list, ",", &rest) ?: list; name;
+	     name = strtok_r(NULL, ",", &rest))
+		if (!add_devices(term, first, name, strcmp) &&
+		    !add_devices(term, first, name, strcasecmp))
+			return device_find(name, &first);
 	return 0;
+}
+
+int match_ifname(const struct record *record, const struct filter_term *term)
+{
+	return record->device && ranges_contain(&term->numbers, record->device->index);
 }
 
 int prepare_cgroup(struct filter_term *term, const char *text)
 {
+	AUTO_FREE char *directory = NULL;
+	const struct cgroup_mount *mount;
+	int err;
+
 	free(term->text);
 	term->text = NULL;
-	return cgroup_path_parse(text, &term->text);
+	err = cgroup_path_parse(text, &term->text);
+	err = err ?: cgroup_mount_find(&mount);
+	if (err)
+		return err;
+	/* One that may not be looked at is not known to be missing. */
+	directory = xasprintf("%s%s/", mount->point, term->text);
+	if (!access(directory, F_OK) || errno == EACCES)
+		return 0;
+	return fail("There is no cgroup '%s' in %s. 'rdma usage by cgroup' lists those that hold something.",
+		    term->text, mount->point);
 }
 
 int match_cgroup(const struct record *record, const struct filter_term *term)

@@ -19,8 +19,15 @@ int get_driver_fields(const struct record *record, const struct field *field, st
 
 int match_pid(const struct record *record, const struct filter_term *term);
 int match_comm(const struct record *record, const struct filter_term *term);
+
+/* A filter on something that does not exist is an error, since no rows would pass for an answer. */
+
 /* For a field that holds the name of a user. */
 int prepare_users(struct filter_term *term, const char *text);
+int match_user(const struct record *record, const struct filter_term *term);
+/* For the name of record->device. */
+int prepare_ifnames(struct filter_term *term, const char *text);
+int match_ifname(const struct record *record, const struct filter_term *term);
 /* These two suit any field that holds a cgroup path. A path selects its descendants too. */
 int prepare_cgroup(struct filter_term *term, const char *text);
 int match_cgroup(const struct record *record, const struct filter_term *term);
@@ -31,7 +38,8 @@ extern const struct names qp_type_names;
 #define IFINDEX_FIELD(...) \
 	{ "ifindex", FORMAT_UINT, "index of the device", .get = get_ifindex, __VA_ARGS__ }
 #define IFNAME_FIELD(pattern) \
-	{ "ifname", FORMAT_STRING, "name of the device", .get = get_ifname, .text = (pattern) }
+	{ "ifname", FORMAT_STRING, "name of the device", .get = get_ifname, .text = (pattern), \
+	  .prepare = prepare_ifnames, .match = match_ifname }
 /* The arguments give the source. */
 #define PORT_FIELD(...) \
 	{ "port", FORMAT_UINT, "port of the device", .text = "% ", .absent = "- ", __VA_ARGS__ }
@@ -56,7 +64,7 @@ extern const struct names qp_type_names;
 #define OWNER_DETAILS								\
 	{ "process", FORMAT_UINT, "process that owns it", .get = get_process, .detail = 1 }, \
 	{ "user", FORMAT_STRING, "user who runs that process", .get = get_user,	\
-	  .detail = 1, .prepare = prepare_users },				\
+	  .detail = 1, .prepare = prepare_users, .match = match_user },	\
 	{ "cgroup", FORMAT_STRING, "its cgroup; as a filter, with all below it",	\
 	  .get = get_cgroup, .detail = 1, .prepare = prepare_cgroup, .match = match_cgroup }, \
 	{ "job", FORMAT_STRING, "its Slurm job, pod, container or systemd unit",	\

@@ -182,7 +182,7 @@ void offer_param_values(struct completion *completion, const struct param *param
 
 void offer_filter_values(struct completion *completion, const struct field *field)
 {
-	if (field->prepare == prepare_cgroup) {
+	if (field->match == match_cgroup) {
 		offer_cgroups(completion);
 	} else if (field->get == get_ifname) {
 		offer_links(completion, true, false);

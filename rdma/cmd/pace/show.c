@@ -2,6 +2,7 @@
 /* rdma pace show */
 #include "cmd/fields.h"
 #include "cmd/pace/pace.h"
+#include "kernel/cgroup_path.h"
 #include "kernel/task.h"
 
 static const struct param params[] = {
@@ -115,6 +116,18 @@ static int get_exited(const struct record *record, UNUSED const struct field *fi
 	return 0;
 }
 
+/* Beside a v1 mount, a binding's path is in another hierarchy and cannot be looked for there. */
+static int prepare_v2_cgroup(struct filter_term *term, const char *text)
+{
+	const struct cgroup_mount *mount;
+
+	if (cgroup_mount_find(&mount) || !mount->is_v1)
+		return prepare_cgroup(term, text);
+	free(term->text);
+	term->text = NULL;
+	return cgroup_path_parse(text, &term->text);
+}
+
 static const struct field binding_fields[] = {
 	DEV_HEAD,
 	{ "index", FORMAT_UINT, "its entry", MEMBER(struct pace_binding, entry.index) },
@@ -125,7 +138,8 @@ static const struct field binding_fields[] = {
 	{ "comm", FORMAT_STRING, "name of that process", .get = get_name },
 	{ "exited", FORMAT_BOOL, "that process is gone, but its QPs live on", .get = get_exited },
 	{ "cgroup", FORMAT_STRING, "the cgroup that is bound; as a filter, with all below it",
-	  MEMBER(struct pace_binding, cgroup), .prepare = prepare_cgroup, .match = match_cgroup },
+	  MEMBER(struct pace_binding, cgroup), .prepare = prepare_v2_cgroup,
+	  .match = match_cgroup },
 	{ "bytes", FORMAT_BYTES, "bytes sent under it", MEMBER(struct pace_binding, bytes) },
 	{ "wait-ns", FORMAT_NANOSECONDS, "time for which it has kept some QP waiting",
 	  MEMBER(struct pace_binding, wait_ns) },
