@@ -8,12 +8,14 @@ load ../lib/cgroups
 
 HCA0=guid:0002:c903:00a0:0000
 HCA1=guid:0002:c903:00a0:0100
+SMALL=/run/small
 
 setup() {
 	file=$BATS_TEST_TMPDIR/a.conf
 }
 
 teardown() {
+	[ ! -d "$SMALL" ] || { umount "$SMALL" && rmdir "$SMALL"; }
 	remove_cgroups
 	reset_devices
 }
@@ -42,7 +44,8 @@ remove_limits() {
 	ip link add d1 type dummy
 	mkdir "$CG/batch" "$CG$odd"
 
-	succeeds rdma config apply "$file" dry-run
+	capture rdma config apply "$file" dry-run
+	assert_equal "$status $stderr" "0 Not in the files: link add rxe0 type rxe netdev d0"
 	assert_lines 11
 	expected=$output
 	[ ! -e /sys/class/infiniband/soft1 ]
@@ -160,4 +163,125 @@ $file:3: There is no cgroup /later yet; skipped."
 	succeeds rdma config apply "$file" dry-run
 	assert_equal "$output" 'dev set rxe0 name x
 cgroup set "/a b" dev x hca_object 7'
+}
+
+@test "save replaces a file whole, through a link, and keeps its mode and owner" {
+	local directory=$BATS_TEST_TMPDIR/config.d
+	mkdir "$directory"
+	(umask 027 && succeeds rdma config save "$file")
+	assert_equal "$(<"$file")" "$(rdma config save -)"
+	assert_equal "$(stat -c %a "$file")" 640
+
+	write 'cgroup set /stopped dev rxe0 hca_object 1' 'cgroup set / dev rxe0 hca_object 1'
+	chown 7:8 "$file"
+	chmod 604 "$file"
+	ln -s "$file" "$directory/link.conf"
+	capture rdma config save "$directory/link.conf"
+	assert_equal "$status $output" "0 "
+	assert_matches "$stderr" "^Not saved: line 1 of the old file.*: cgroup set /stopped dev rxe0 hca_object 1$"
+	assert_equal "$(stat -c '%a %u:%g' "$file") $(readlink "$directory/link.conf")" "604 7:8 $file"
+	assert_contains "$(<"$file")" "link add rxe0 type rxe netdev d0"
+
+	ln -s absent "$directory/dangling.conf"
+	fails "Cannot follow the link" rdma config save "$directory/dangling.conf"
+	fails "not a regular file" rdma config save "$directory"
+	fails "not a regular file" rdma config save /dev/null
+	fails "No such file" rdma config save "$directory/absent/a.conf"
+}
+
+@test "a save that fails leaves the old file, and nothing beside it" {
+	mkdir -p "$SMALL"
+	mount -t tmpfs -o size=8k,mode=777 small "$SMALL"
+	echo "# old" >"$SMALL/a.conf"
+	chmod 444 "$SMALL/a.conf"
+	fails "Permission denied" as-user rdma config save "$SMALL/a.conf"
+	chmod 666 "$SMALL/a.conf"
+	fails "Cannot keep the owner" as-user rdma config save "$SMALL/a.conf"
+
+	chown "$(as-user id -u):$(as-user id -g)" "$SMALL/a.conf"
+	(umask 077 && rdma cgroup exec /private/job dev rxe0 hca_object 5 -- true)
+	fails "/private" as-user rdma config save "$SMALL/a.conf"
+
+	head -c 4096 /dev/zero >"$SMALL/full"
+	fails "No space left" rdma config save "$SMALL/a.conf"
+	assert_contains "$stderr" "is as it was"
+	assert_equal "$(<"$SMALL/a.conf")" "# old"
+	assert_equal "$(ls -A "$SMALL")" $'a.conf\nfull'
+}
+
+# bats test_tags=needs:modules
+@test "save says what it leaves out, and dry-run shows a cap that was added" {
+	local index
+	mkdir "$CG/a" "$CG/b"
+	rdma config save "$file"
+	rdma cgroup set /a dev rxe0 rate 5mbit
+	succeeds rdma config save
+	capture rdma config apply "$file" dry-run
+	assert_equal "$stderr" "Not in the files: cgroup set /a dev rxe0 rate 5mbit"
+
+	start_ready hold qp 2
+	index=$(rdma -j pace alloc dev rxe0 rate 10mbit burst 8m | jq '.[0].index')
+	rdma -b - <<-EOF
+		pace bind dev rxe0 index $index cgroup /b
+		pace bind dev rxe0 index $index pid $PID
+		pace bind dev rxe0 index $index lqpn $(held qp | tr ' ' ,)
+		statistic qp create link rxe0/1
+		statistic qp bind link rxe0/1 pid $PID
+	EOF
+	capture rdma config save
+	assert_equal "$status $stderr" "0 Not saved: the burst of the cap of /b on rxe0
+Not saved: 1 pace entry on rxe0
+Not saved: 2 pace bindings of QPs on rxe0
+Not saved: 1 pace binding of a process on rxe0
+Not saved: 1 counter set on rxe0
+Not saved: 1 counter bound by hand on rxe0"
+	assert_contains "$output" "cgroup set /b dev rxe0 rate 10mbit"
+	stop_all
+}
+
+@test "dry-run names what was set since on stderr, and apply leaves that alone" {
+	make_cgroups /old /added
+	rdma cgroup set /old dev rxe0 hca_object 9
+	rdma config save "$file"
+	succeeds rdma config apply "$file" dry-run
+
+	add_rxe 1
+	printf 'cgroup set %s\n' "/old dev rxe0 hca_object 5 hca_handle 2" "/added dev rxe1 hca_object 3" |
+		rdma -b -
+	capture rdma config apply "$file" dry-run
+	assert_equal "$status $output" "0 cgroup set /old dev rxe0 hca_object 9"
+	assert_equal "$stderr" "Not in the files: link add rxe1 type rxe netdev d1
+Not in the files: cgroup set /added dev rxe1 hca_object 3
+Not in the files: cgroup set /old dev rxe0 hca_handle 2"
+	succeeds rdma config apply "$file"
+	assert_cgroup /added rdma.max hca_object 3 rxe1
+
+	: >"$file"
+	capture rdma config apply "${file%/*}" dry-run
+	assert_contains "$stderr" "Not in the files: cgroup set /old dev rxe0 hca_handle 2 hca_object 9"
+}
+
+@test "names that look like keywords, comments or the mount point come back as they were" {
+	local names=(help -- -j 'a,b#"c' state) n limits
+	make_cgroups /sys /sys/fs /sys/fs/cgroup "/sys/fs/cgroup/#a b" "/#a b"
+	for n in "${!names[@]}"; do
+		ip link add "n$n" type dummy
+		rdma -- link add "${names[n]}" type rxe netdev "n$n"
+		echo "${names[n]} hca_object=1$n" >"$CG$CG/#a b/rdma.max"
+	done
+	limits=$(sort "$CG$CG/#a b/rdma.max")
+	succeeds rdma config save "$file"
+	for n in "${!names[@]}"; do
+		rdma -- link delete "${names[n]}"
+	done
+	assert_equal "$(ls /sys/class/infiniband)" rxe0
+
+	succeeds rdma config apply "$file"
+	assert_equal "$(sort "$CG$CG/#a b/rdma.max")" "$limits"
+	assert_lacks "$(<"$CG/#a b/rdma.max")" "=1"
+	succeeds rdma config apply "$file" dry-run
+	assert_lines 0
+	for n in "${!names[@]}"; do
+		rdma -- link delete "${names[n]}"
+	done
 }

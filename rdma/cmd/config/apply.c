@@ -2,7 +2,6 @@
 /* rdma config apply: kind by kind, find the devices, read what is there, and run what differs. */
 #include <dirent.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <net/if.h>
 
 #include "base/error.h"
@@ -23,6 +22,8 @@ enum {
 struct run {
 	struct request *request;
 	bool is_dry;
+	bool is_whole; /* the files describe the host: a directory, or a file as save writes it */
+	bool all_read; /* no file was left out */
 	VEC(char *) files;
 	struct settings wanted, renames;
 	struct inventory inventory;
@@ -133,6 +134,11 @@ static void read_present(const struct run *run, const struct settings *steps,
 	settings_settle(present);
 }
 
+static bool makes_device(enum setting_kind kind)
+{
+	return kind == SETTING_LINK || kind == SETTING_SUBDEVICE;
+}
+
 /* Keep the inventory true, or in a dry run as it would be. */
 static void note_change(struct run *run, const struct setting *step)
 {
@@ -141,7 +147,7 @@ static void note_change(struct run *run, const struct setting *step)
 	if (step->kind == SETTING_NAME) {
 		free(known->name);
 		known->name = xstrdup(step->value);
-	} else if (run->is_dry && (step->kind == SETTING_LINK || step->kind == SETTING_SUBDEVICE)) {
+	} else if (run->is_dry && makes_device(step->kind)) {
 		bool is_link = step->kind == SETTING_LINK;
 		struct known_device planned = { xstrdup(is_link ? step->device : step->key),
 						.port_count = is_link ? 1 : known->port_count,
@@ -155,11 +161,15 @@ static void run_next_command(struct run *run, const struct setting **next,
 			     const struct setting *end)
 {
 	const struct setting *step = *next;
-	CLEANUP(command_line_free) struct command_line line = settings_take_command(next, end);
+	CLEANUP(command_line_free)
+	struct command_line line = settings_take_command(next, end, SPELL_TO_RUN);
 	int err = 0;
 
-	if (run->is_dry || run->request->options->output.detail)
-		command_line_print(&line);
+	if (run->is_dry || run->request->options->output.detail) {
+		AUTO_FREE char *text = command_line_text(&line);
+
+		buffer_printf(&stdout_buffer, "%s\n", text);
+	}
 	if (!run->is_dry)
 		err = run_subcommand((struct words){ line.items, line.count }, NULL, NULL, NULL);
 	if (step->kind <= SETTING_SUBDEVICE)
@@ -214,9 +224,11 @@ static int apply_kind(struct run *run, enum setting_kind kind)
 	vec_for_each(setting, &run->wanted)
 		if (setting->kind == kind)
 			add_steps(run, &steps, setting);
+	settings_settle(&steps);
+	if (run->is_dry && run->all_read && (run->is_whole || !makes_device(kind)))
+		config_note_unlisted(kind, &steps, &run->inventory);
 	if (!steps.count)
 		return 0;
-	settings_settle(&steps);
 	read_present(run, &steps, &present);
 	vec_for_each(step, &steps)
 		if (!streq(step->value, settings_value(&present, step)) &&
@@ -229,7 +241,7 @@ static int apply_kind(struct run *run, enum setting_kind kind)
 		vacate_names(run, &changes);
 	for (const struct setting *next = changes.items, *end = vec_end(&changes); next < end;)
 		run_next_command(run, &next, end);
-	if (!run->is_dry && (kind == SETTING_LINK || kind == SETTING_SUBDEVICE))
+	if (!run->is_dry && makes_device(kind))
 		return inventory_load(&run->inventory);
 	return 0;
 }
@@ -239,7 +251,7 @@ static int is_config_file(const struct dirent *entry)
 	return fnmatch("*.conf", entry->d_name, FNM_PERIOD) == 0;
 }
 
-/* What is wrong with a @path that is no folder shows when it is opened. */
+/* What is wrong with a @path that is no directory shows when it is opened. */
 static void list_files(struct run *run, const char *path)
 {
 	struct dirent **entries;
@@ -249,6 +261,7 @@ static void list_files(struct run *run, const char *path)
 		vec_push(&run->files, xstrdup(path));
 		return;
 	}
+	run->is_whole = true;
 	for (int i = 0; i < count; i++) {
 		vec_push(&run->files, xasprintf("%s/%s", path, entries[i]->d_name));
 		free(entries[i]);
@@ -277,25 +290,31 @@ static int run_apply(struct request *request)
 	/* A slip in one file must not cost a booting host the limits in the others. */
 	vec_for_each(file, &run.files)
 		request_tolerate(request, config_read_file(&run.wanted, *file));
-	if (!run.wanted.count)
+	run.all_read = !request->failed;
+	if (!run.wanted.count && !(run.is_dry && run.all_read))
 		return 0;
-	vec_for_each(setting, &run.wanted)
+	vec_for_each(setting, &run.wanted) {
 		if (setting->kind == SETTING_NAME)
 			settings_add(&run.renames, *setting);
+		run.is_whole |= setting->kind == SETTING_SYSTEM && streq(setting->key, "netns");
+	}
 	settings_settle(&run.renames);
 
 	err = inventory_load(&run.inventory);
+	/* A host without RDMA has no settings, and none are asked for. */
+	if (err && !run.wanted.count)
+		return 0;
 	for_each_setting_kind(kind)
 		err = err ?: apply_kind(&run, kind);
 	return err;
 }
 
-static const struct arg_kind arg_file = { "FILE", arg_parse_name, .max = PATH_MAX };
-
 static const struct param params[] = {
-	[ARG_FILE] = { NULL, &arg_file, "a file, a folder of *.conf files, or - for standard input",
+	[ARG_FILE] = { NULL, &arg_config_file,
+		       "a file, a directory of *.conf files, or - for standard input",
 		       PARAM_REQUIRED },
-	[ARG_DRY_RUN] = { "dry-run", .help = "print the commands, and run none" },
+	[ARG_DRY_RUN] = { "dry-run",
+			  .help = "print the commands and run none; on stderr, what is set besides" },
 	[ARG_MISSING_OK] = { "missing-ok",
 			     .help = "exit with 0 though a device or cgroup is not there yet" },
 	{},

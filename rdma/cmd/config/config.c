@@ -2,8 +2,12 @@
 /* rdma config */
 #include "cmd/config/config.h"
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "cmd/commands.h"
+
+const struct arg_kind arg_config_file = { "FILE", arg_parse_name, .max = PATH_MAX };
 
 int config_check_options(const struct request *request)
 {

@@ -42,7 +42,7 @@ static struct known_device describe(const struct device *device)
 
 	if (driver == RDMA_DRIVER_RXE || driver == RDMA_DRIVER_SIW)
 		known.link_type = driver == RDMA_DRIVER_RXE ? "rxe" : "siw";
-	if (known.link_type || known.is_subdevice)
+	if (!known_device_is_adapter(&known))
 		return known;
 	find_on_bus(&known, device);
 	if (guid) {

@@ -15,6 +15,11 @@ struct known_device {
 	bool is_virtual_function;
 };
 
+static inline bool known_device_is_adapter(const struct known_device *known)
+{
+	return !known->link_type && !known->is_subdevice;
+}
+
 struct inventory {
 	struct known_device *items;
 	size_t count, capacity;

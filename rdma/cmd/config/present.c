@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/request.h"
+#include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs.h"
 #include "kernel/pace.h"
 #include "record/format.h"
@@ -64,6 +65,15 @@ int present_system(struct settings *settings)
 	return err;
 }
 
+/* With its port, the name cannot be taken for a keyword. */
+static int read_link(struct reading *reading, const struct device *device, const char *type)
+{
+	AUTO_FREE char *link = xasprintf("%s/1", device->name);
+
+	reading->setting.key = type;
+	return run_subcommand(WORDS("link", "show", link), "netdev", take_text, reading);
+}
+
 static int read_counter_modes(struct reading *reading, const struct device *device)
 {
 	for (uint32_t port = 1; port <= device->port_count; port++) {
@@ -106,6 +116,14 @@ char *spell_limit(enum setting_kind kind, uint64_t number)
 	return buffer_string(&text);
 }
 
+/* A file's paths are those of the rdma controller, and a binding's are always cgroup v2's. */
+bool present_has_binding(const struct pace_binding *binding)
+{
+	const struct cgroup_mount *mount;
+
+	return binding->cgroup && !cgroup_mount_find(&mount) && !mount->is_v1;
+}
+
 static int take_binding(const struct record *record, void *context)
 {
 	const struct pace_binding *binding = record->data;
@@ -113,7 +131,7 @@ static int take_binding(const struct record *record, void *context)
 	struct reading *reading = context;
 
 	reading->setting.cgroup = binding->cgroup;
-	if (binding->cgroup)
+	if (present_has_binding(binding))
 		add_value(reading, rate);
 	return 0;
 }
@@ -128,11 +146,7 @@ int present_on_device(struct settings *settings, enum setting_kind kind,
 		return 0;
 	switch (kind) {
 	case SETTING_LINK:
-		reading.setting.key = known->link_type;
-		if (!known->link_type)
-			return 0;
-		return run_subcommand(WORDS("link", "show", device->name), "netdev", take_text,
-				      &reading);
+		return known->link_type ? read_link(&reading, device, known->link_type) : 0;
 	case SETTING_NAME:
 		add_value(&reading, known->name);
 		return 0;
@@ -183,4 +197,19 @@ int present_limits(struct settings *settings, const struct inventory *inventory,
 
 	return cgroup ? cgroupfs_get(cgroup, take_account, &reading) :
 			cgroupfs_list(take_account, &reading);
+}
+
+int present_of_kind(struct settings *settings, enum setting_kind kind,
+		    const struct inventory *inventory)
+{
+	const struct cgroup_mount *mount;
+	int err = 0;
+
+	if (kind == SETTING_SYSTEM)
+		return present_system(settings);
+	if (kind == SETTING_LIMIT)
+		return cgroup_mount_find(&mount) ? 0 : present_limits(settings, inventory, NULL);
+	vec_for_each(known, inventory)
+		err = err ?: present_on_device(settings, kind, inventory, known);
+	return err;
 }

@@ -13,6 +13,14 @@ int present_on_device(struct settings *settings, enum setting_kind kind,
 /* Of one cgroup, or with NULL of them all. */
 int present_limits(struct settings *settings, const struct inventory *inventory,
 		   const char *cgroup);
+/* On every device, and in every cgroup. */
+int present_of_kind(struct settings *settings, enum setting_kind kind,
+		    const struct inventory *inventory);
+
+struct pace_binding;
+
+/* Whether it is among them, as a cgroup's rate. */
+bool present_has_binding(const struct pace_binding *binding);
 
 /* The one spelling of a limit or a rate, to be freed. */
 char *spell_limit(enum setting_kind kind, uint64_t number);

@@ -1,22 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma config save */
+#include "base/error.h"
+#include "base/replace.h"
 #include "cmd/config/config.h"
+#include "cmd/config/omissions.h"
 #include "cmd/config/present.h"
-#include "kernel/cgroup_path.h"
 #include "output/stdout.h"
-
-static int read_everything(struct settings *settings, const struct inventory *inventory)
-{
-	const struct cgroup_mount *mount;
-	int err = present_system(settings);
-
-	vec_for_each(known, inventory)
-		for_each_setting_kind(kind)
-			err = err ?: present_on_device(settings, kind, inventory, known);
-	if (!err && !cgroup_mount_find(&mount))
-		err = present_limits(settings, inventory, NULL);
-	return err;
-}
 
 /* Whether a boot could leave it otherwise. @word is what the file calls the device. */
 static bool is_worth_saving(const struct setting *setting, const struct known_device *known,
@@ -25,26 +14,25 @@ static bool is_worth_saving(const struct setting *setting, const struct known_de
 	if (setting->kind == SETTING_NAME)
 		return !device_word_name(word);
 	/* Each adapter's driver has a default of its own. */
-	if (setting->kind == SETTING_MODERATION && !known->link_type && !known->is_subdevice)
+	if (setting->kind == SETTING_MODERATION && known_device_is_adapter(known))
 		return true;
 	return !streq(setting->value, setting_default(setting->kind));
 }
 
-static int run_save(struct request *request)
+static int write_settings(struct buffer *out, const struct inventory *inventory)
 {
 	CLEANUP(settings_free) struct settings present = {}, saved = {};
-	CLEANUP(inventory_free) struct inventory inventory = {};
-	int err = config_check_options(request);
+	int err = 0;
 
-	err = err ?: inventory_load(&inventory);
-	err = err ?: read_everything(&present, &inventory);
+	for_each_setting_kind(kind)
+		err = err ?: present_of_kind(&present, kind, inventory);
 	if (err)
 		return err;
 
 	settings_settle(&present);
 	vec_for_each(each, &present) {
-		const struct known_device *known = inventory_named(&inventory, each->device);
-		AUTO_FREE char *word = known ? inventory_stable_word(&inventory, known) : NULL;
+		const struct known_device *known = inventory_named(inventory, each->device);
+		AUTO_FREE char *word = known ? inventory_stable_word(inventory, known) : NULL;
 		struct setting setting = *each;
 
 		if (setting.kind != SETTING_LINK)
@@ -53,19 +41,55 @@ static int run_save(struct request *request)
 			settings_add(&saved, setting);
 	}
 
-	buffer_printf(&stdout_buffer, "%s %d\n", CONFIG_FORMAT, CONFIG_VERSION);
+	buffer_printf(out, "%s %d\n", CONFIG_FORMAT, CONFIG_VERSION);
 	for (const struct setting *next = saved.items, *end = vec_end(&saved); next < end;) {
-		CLEANUP(command_line_free)
-		struct command_line line = settings_take_command(&next, end);
+		AUTO_FREE char *command = settings_take_text(&next, end, SPELL_FOR_FILE);
 
-		command_line_print(&line);
+		buffer_printf(out, "%s\n", command);
 	}
 	return 0;
 }
 
+static int save_to_file(const char *name, const struct inventory *inventory,
+			struct omissions *omissions)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	int err;
+
+	omissions_find_in_file(omissions, inventory, name);
+	err = write_settings(&text, inventory);
+	err = err ?: replace_file(name, &text);
+	return err ? hint(err, "Nothing was saved, and '%s' is as it was.", name) : 0;
+}
+
+static int run_save(struct request *request)
+{
+	CLEANUP(omissions_free) struct omissions omissions = {};
+	CLEANUP(inventory_free) struct inventory inventory = {};
+	const char *name = request->args[0].word ?: "-";
+	int err = config_check_options(request);
+
+	err = err ?: inventory_load(&inventory);
+	if (err)
+		return err;
+	omissions_find_on_devices(&omissions, &inventory);
+	if (streq(name, "-"))
+		err = write_settings(&stdout_buffer, &inventory);
+	else
+		err = save_to_file(name, &inventory, &omissions);
+	if (!err)
+		omissions_print(&omissions);
+	return err;
+}
+
+static const struct param params[] = {
+	{ NULL, &arg_config_file, .help = "the file to replace; standard output if left out" },
+	{},
+};
+
 const struct command config_save = {
-	.help = "print the present settings as a file for apply",
+	.help = "write the present settings as a file for apply",
 	.run = run_save,
-	.remedy = "It takes no file; write 'rdma config save >FILE'.",
+	.params = params,
 	.no_empty_json = true,
 };

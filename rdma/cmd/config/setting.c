@@ -2,7 +2,8 @@
 #include "cmd/config/setting.h"
 
 #include "cli/script.h"
-#include "output/stdout.h"
+#include "cmd/config/inventory.h"
+#include "kernel/cgroup_path.h"
 
 void settings_add(struct settings *settings, struct setting setting)
 {
@@ -83,9 +84,14 @@ const char *setting_default(enum setting_kind kind)
 	}
 }
 
+const struct setting *settings_find(const struct settings *settings, const struct setting *setting)
+{
+	return vec_search(settings, setting, compare_subjects);
+}
+
 const char *settings_value(const struct settings *settings, const struct setting *setting)
 {
-	const struct setting *found = vec_search(settings, setting, compare_subjects);
+	const struct setting *found = settings_find(settings, setting);
 
 	return found ? found->value : setting_default(setting->kind);
 }
@@ -134,10 +140,37 @@ static const char *const templates[] = {
 	[SETTING_RATE] = "cgroup set CGROUP dev DEVICE rate VALUE",
 };
 
-static void add_part(struct command_line *line, const char *part, const struct setting *setting)
+/* The parser takes the mount point off a path that starts with it, so such a path needs it twice.
+ */
+static char *spell_cgroup(const char *path)
+{
+	const struct cgroup_mount *mount;
+	bool looks_full = !cgroup_mount_find(&mount) && path_is_under(path, mount->point);
+
+	return xasprintf("%s%s", looks_full ? mount->point : "", path);
+}
+
+/* The parser drops the first "--", so an argument that is just that needs another before it. */
+static void protect_dashes(struct command_line *line)
+{
+	for (size_t i = 0; i < line->count; i++) {
+		if (streq(line->items[i], "--")) {
+			vec_push(line, NULL);
+			memmove(&line->items[i + 1], &line->items[i],
+				(line->count - i - 1) * sizeof(*line->items));
+			line->items[i] = xstrdup("--");
+			return;
+		}
+	}
+}
+
+static void add_part(struct command_line *line, const char *part, const struct setting *setting,
+		     enum spelling spelling)
 {
 	if (streq(part, "CGROUP"))
-		add_word(line, setting->cgroup);
+		vec_push(line, spell_cgroup(setting->cgroup));
+	else if (streq(part, "DEVICE") && *setting->cgroup && spelling == SPELL_TO_RUN)
+		vec_push(line, device_word_for_name(setting->device));
 	else if (streq(part, "DEVICE"))
 		add_word(line, setting->device);
 	else if (streq(part, "PORT"))
@@ -152,7 +185,8 @@ static void add_part(struct command_line *line, const char *part, const struct s
 		add_word(line, part);
 }
 
-struct command_line settings_take_command(const struct setting **next, const struct setting *end)
+struct command_line settings_take_command(const struct setting **next, const struct setting *end,
+					  enum spelling spelling)
 {
 	const struct setting *setting = (*next)++;
 	bool unsets = setting->kind == SETTING_OPTIONAL_COUNTERS && !*setting->value;
@@ -164,23 +198,35 @@ struct command_line settings_take_command(const struct setting **next, const str
 			    templates[setting->kind],
 		   " ");
 	vec_for_each(part, &parts)
-		add_part(&line, *part, setting);
+		add_part(&line, *part, setting, spelling);
 	for (; setting->kind == SETTING_LIMIT && *next < end && !compare_places(setting, *next);
 	     (*next)++) {
 		add_word(&line, (*next)->key);
 		add_word(&line, (*next)->value);
 	}
+	protect_dashes(&line);
 	return line;
 }
 
-void command_line_print(const struct command_line *line)
+char *settings_take_text(const struct setting **next, const struct setting *end,
+			 enum spelling spelling)
 {
+	CLEANUP(command_line_free)
+	struct command_line line = settings_take_command(next, end, spelling);
+
+	return command_line_text(&line);
+}
+
+char *command_line_text(const struct command_line *line)
+{
+	struct buffer text = {};
+
 	vec_for_each(word, line) {
 		if (word > line->items)
-			buffer_add_char(&stdout_buffer, ' ');
-		script_add_word(&stdout_buffer, *word);
+			buffer_add_char(&text, ' ');
+		script_add_word(&text, *word);
 	}
-	buffer_add_char(&stdout_buffer, '\n');
+	return buffer_string(&text);
 }
 
 void command_line_free(struct command_line *line)

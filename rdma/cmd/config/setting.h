@@ -54,6 +54,8 @@ void settings_add(struct settings *settings, struct setting setting);
 void settings_free(struct settings *settings);
 /* By what they set. Of those that set the same thing, only the last one added stays. */
 void settings_settle(struct settings *settings);
+/* The one in a settled list that sets what @setting sets, or NULL. */
+const struct setting *settings_find(const struct settings *settings, const struct setting *setting);
 /* The value that a settled list has for what @setting sets, or else the value after a boot. */
 const char *settings_value(const struct settings *settings, const struct setting *setting);
 
@@ -67,9 +69,19 @@ struct command_line {
 	size_t count, capacity;
 };
 
+enum spelling {
+	SPELL_FOR_FILE, /* the settings' devices are a file's words already */
+	SPELL_TO_RUN	/* they are present names */
+};
+
 /* The command that makes the setting at *@next, and any after it that fit the same line. */
-struct command_line settings_take_command(const struct setting **next, const struct setting *end);
-void command_line_print(const struct command_line *line);
+struct command_line settings_take_command(const struct setting **next, const struct setting *end,
+					  enum spelling spelling);
+/* The same as command_line_text() has it. */
+char *settings_take_text(const struct setting **next, const struct setting *end,
+			 enum spelling spelling);
+/* Quoted as in a file, without a newline. Free it. */
+char *command_line_text(const struct command_line *line);
 void command_line_free(struct command_line *line);
 
 #endif

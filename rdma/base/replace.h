@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writing a file so that it is only ever the old one or the whole new one. */
+#ifndef RDMA_BASE_REPLACE_H
+#define RDMA_BASE_REPLACE_H
+
+#include "base/buffer.h"
+
+/* Follows symbolic links, and keeps an old file's mode and owner. A failure changes nothing. */
+int replace_file(const char *path, const struct buffer *content);
+
+#endif
