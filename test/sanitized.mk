@@ -9,8 +9,8 @@ sanitized-programs:
 	@$(MAKE) --no-print-directory BUILD=build/sanitized CC=clang CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized:
-	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-pyverbs kernel fuzzers sanitized-programs)
+	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-iproute2 test-pyverbs kernel fuzzers sanitized-programs)
 	@test/adapter/build kernel
-	@test/sanitized/run -k host -k stock-6.12 -k stock-6.1 -k modules -k kernel
+	@test/sanitized/run -p $$(awk '/^[a-z]/ && $$3 != "slow" && !/ kasan/ { print "-k", $$1 }' test/kernels) -k host
 
 .PHONY: sanitized-programs test-sanitized

@@ -51,6 +51,9 @@ test-pyverbs:
 test:
 	@test/all
 
+test-slow:
+	@test/all slow
+
 # These make again once the packages are there, since make has already asked pkg-config.
 GUEST_NEEDS = test/install-packages build guest kernel $(1) && \
 	$(MAKE) --no-print-directory -s -j$$(nproc) test-programs modules $(2)
@@ -59,7 +62,7 @@ demo:
 	@+$(call GUEST_NEEDS)
 	@test/vm/run modules -- test/demo
 
-# KERNEL is one of test/vm/run's.
+# KERNEL is one of test/kernels.
 shell:
 	@+$(call GUEST_NEEDS,,test-adapter)
 	@test/vm/run $(or $(KERNEL),modules) --cpus 2 --shell
@@ -74,4 +77,4 @@ test-clean-root:
 	@test/install-packages guest clean-root
 	@test/clean-root/run $(STEPS)
 
-.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-pyverbs test demo shell bench
+.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-pyverbs test test-slow demo shell bench

@@ -13,7 +13,7 @@ s/(physical_state |"physical_state": ?")(ARMED|[A-Z_]*TRAINING)/\1TRAINING/g
 s/FLUSH_GLOBAL|FLUSH_PERSISTENT|ATOMIC_WRITE|CC_DMA_BOUNCE|LINK_SPEED_NDR/UNKNOWN/g
 
 # The incumbent cuts a driver's numbers in JSON to 32 signed bits.
-s/("drv_(doorbells|address|mask)":)-?[0-9]+/\10/g
+s/("drv_va":)-?[0-9]+/\10/g
 
 # Later than 6.15: the device's maxima in the summary.
 s/( (pd|cq|qp|mr|srq|comp_cntr) [0-9]+)\/[0-9]+/\1/g

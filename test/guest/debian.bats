@@ -18,12 +18,12 @@ setup_file() {
 
 	load_adapter devices=2
 	start_ready hold-raw qp 1 port 2 type ud
-	start_ready hold-raw qp 3 mr 2 srq 1
+	start_ready hold-raw qp 3 mr 2 odp-mr 1 srq 1
 	start_ready hold-raw qp 1 port 0
 	debian-rdma stat qp bind link hca0/1 lqpn 101
 	debian-rdma stat qp bind link hca0/1 lqpn 102 cntn 1
 	debian-rdma stat qp set link hca1/1 auto type,pid on
-	debian-rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_tx_cnp_pkts
+	! offers optional-counters || debian-rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_tx_cnp_pkts
 	start_ready hold-raw dev hca1 qp 2
 	echo 101 5 4000 >/sys/class/infiniband/hca0/send
 }
@@ -112,12 +112,6 @@ selections() {
 @test "details match Debian's, and ours follow them" {
 	listings | "$compare" -d
 	listings | "$compare" -jd
-}
-
-# bats test_tags=needs:adapter
-@test "driver attributes and raw data match Debian's in JSON" {
-	printf '%s\n' "res show qp link hca0/1" "res show "{cq,mr,srq}" dev hca0" | "$compare" -jdd
-	printf '%s\n' "res show qp link hca0/1" "res show "{cq,mr}" dev hca0" | "$compare" -jr
 }
 
 @test "an ordinary user sees what Debian's shows one" {

@@ -206,7 +206,7 @@ lists() {
 	succeeds rdma stat qp set link hca0 auto pid on
 	assert_lines 0
 	succeeds debian-rdma -j stat qp mode link hca0
-	assert_json 'map(.mode) == ["qp auto pid on", "qp auto pid on"]'
+	assert_json 'map(.mode) == ([range(2) | "qp auto pid on optional-counters off"])'
 }
 
 # bats test_tags=needs:adapter

@@ -55,7 +55,7 @@ left: max-wr 128 max-sge 3 limit 0 users 1"
 
 # bats test_tags=needs:modules,needs:adapter
 @test "another driver's SRQ shows its users, beside that driver's own fields" {
-	load_adapter
+	load_adapter personality=bnxt_re
 	start_ready hold-raw srq 1 qp 2
 	succeeds rdma -j -dd res show srq dev hca0
 	assert_json '.[0] | .users == ('"$NUMBERS"' | length) and (has("max-wr") | not)'

@@ -176,14 +176,15 @@ dev mlx5_0 key 0:8:0:0 queue 1 in_use 0 max_in_use 0 pinned 0 "
 	kernel_answers <<-EOF
 		on RES_MR_GET reply $device RES_MR { RES_MR_ENTRY {
 			RES_MRN 0 RES_IOVA 0x7f0012345000
-			DRIVER { DRIVER_STRING low DRIVER_S64 -5000000000 DRIVER_STRING high DRIVER_U64 -1 }
+			DRIVER { DRIVER_STRING low DRIVER_S64 -5000000000 DRIVER_STRING high DRIVER_U64 -1
+				DRIVER_STRING small DRIVER_S32 4294967291 }
 		} }
 	EOF
 	succeeds "${scripted[@]}" res show mr
 	assert_equal "$output" "dev mlx5_0 mrn 0 iova 0x7f0012345000 "
 	succeeds "${scripted[@]}" -jdd res show mr
 	assert_contains "$output" '"iova":"7f0012345000"'
-	assert_contains "$output" '"drv_low":-5000000000,"drv_high":18446744073709551615'
+	assert_contains "$output" '"drv_low":-5000000000,"drv_high":18446744073709551615,"drv_small":-5'
 }
 
 @test "a CM ID with an InfiniBand address is listed, in port space IB" {

@@ -13,16 +13,15 @@ static int get_mode(const struct record *record, UNUSED const struct field *fiel
 	uint64_t mask = record_number_or(record, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, 0) &
 			(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID);
 	static struct buffer text;
-	uint64_t optional;
+	bool optional = record_number_or(record, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, false);
 
 	*value = text_value("qp auto off");
 	if (!mask ||
 	    record_number_or(record, RDMA_NLDEV_ATTR_STAT_MODE, 0) != RDMA_COUNTER_MODE_AUTO)
 		return 0;
 	text.length = 0;
-	buffer_printf(&text, "qp auto %s on", auto_mode_criteria[mask]);
-	if (record_number(record, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, &optional))
-		buffer_printf(&text, " optional-counters %s", optional ? "on" : "off");
+	buffer_printf(&text, "qp auto %s on optional-counters %s", auto_mode_criteria[mask],
+		      optional ? "on" : "off");
 	*value = text_value(buffer_string(&text));
 	return 0;
 }
