@@ -55,6 +55,16 @@ groups:
           summary: "{{ $labels.name }} keeps rising on {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}"
           description: Watch it with "rdma top"; check the cable and the switch.
 
+      # It no longer rises, so the rule above would take the port for calm.
+      - alert: RdmaErrorCounterStuck
+        expr: rdmatool_port_saturated and rdmatool_port_errors_total
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.name }} has stopped at its highest value on {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}"
+          description: Check the cable, and reset the port's counters.
+
       - alert: RdmaFiguresMissing
         expr: rdmatool_reading_success == 0 or rdmatool_reading_age_seconds > 3600
         for: 15m

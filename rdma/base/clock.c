@@ -12,11 +12,13 @@ uint64_t clock_now(void)
 	return (uint64_t)now.tv_sec * NSEC_PER_SEC + (uint64_t)now.tv_nsec;
 }
 
-void clock_sleep_until(uint64_t deadline)
+void clock_sleep_period(uint64_t *due, uint64_t period)
 {
-	struct timespec until = { (time_t)(deadline / NSEC_PER_SEC),
-				  (long)(deadline % NSEC_PER_SEC) };
+	uint64_t now = clock_now();
+	struct timespec until;
 
+	*due = (*due + period < now ? now : *due) + period;
+	until = (struct timespec){ (time_t)(*due / NSEC_PER_SEC), (long)(*due % NSEC_PER_SEC) };
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
 		;
 }

@@ -8,6 +8,7 @@
 #define NSEC_PER_SEC UINT64_C(1000000000)
 
 uint64_t clock_now(void);
-void clock_sleep_until(uint64_t deadline);
+/* Move *@due on by @period, and sleep until then. After a stall it does not hurry to catch up. */
+void clock_sleep_period(uint64_t *due, uint64_t period);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma gid */
 #include <arpa/inet.h>
+#include <ifaddrs.h>
 
 #include "base/error.h"
 #include "base/number.h"
@@ -113,10 +114,38 @@ static const struct field fields[] = {
 	  .prepare = prepare_prefixes, .match = match_address },
 	{ "scope", FORMAT_ENUM, "whether routers forward that address", .get = get_scope,
 	  .names = &scope_names },
+	{ "netns", FORMAT_STRING, "other, if it is another network namespace's and of no use here",
+	  MEMBER(struct gid, netns) },
 	{},
 };
 
 static const struct record_type gid_records = { "gid", .fields = fields };
+
+struct foreign_gid {
+	const struct device *device;
+	struct gid gid;
+};
+
+struct showing {
+	struct request *request;
+	struct ifaddrs *interfaces;
+	VEC(struct foreign_gid) foreign;
+};
+
+/* Scripts take the first match, so those that cannot be used here wait until the end. */
+static int hold_if_foreign(const struct record *record, void *context)
+{
+	struct foreign_gid held = { record->device, *(const struct gid *)record->data };
+	struct showing *showing = context;
+
+	if (!gid_is_foreign(&held.gid, showing->interfaces))
+		return request_put(showing->request, record);
+	held.gid.text = xstrdup(held.gid.text);
+	held.gid.netdev = xstrdup(held.gid.netdev);
+	held.gid.netns = "other";
+	vec_push(&showing->foreign, held);
+	return 0;
+}
 
 static int show_port(struct request *request, const struct selection *link)
 {
@@ -125,7 +154,25 @@ static int show_port(struct request *request, const struct selection *link)
 
 static int run_show(struct request *request)
 {
-	return request_each_port(request, &request->args[0].link, show_port);
+	struct showing showing = { .request = request };
+	int err;
+
+	if (getifaddrs(&showing.interfaces))
+		return fail_errno(-errno, "Cannot list the addresses of this network namespace");
+	request->intercept = hold_if_foreign;
+	request->intercept_context = &showing;
+	err = request_each_port(request, &request->args[0].link, show_port);
+	request->intercept_context = NULL;
+	vec_for_each(held, &showing.foreign) {
+		err = err   ?:
+			      request_put(request,
+					  &(struct record){ held->device, .data = &held->gid });
+		free((char *)held->gid.text);
+		free((char *)held->gid.netdev);
+	}
+	vec_free(&showing.foreign);
+	freeifaddrs(showing.interfaces);
+	return err;
 }
 
 static const struct command show = {

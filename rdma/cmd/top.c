@@ -11,7 +11,8 @@
 
 enum {
 	TOP_BY,
-	TOP_DEVICES
+	TOP_DEVICES,
+	TOP_EXCLUDED
 };
 
 static int run_top(struct request *request)
@@ -24,15 +25,18 @@ static int run_top(struct request *request)
 	if (options->output.format != OUTPUT_TEXT || !isatty(STDIN_FILENO) ||
 	    !isatty(STDOUT_FILENO))
 		return fail(
-			"'rdma top' draws on a terminal. For a script, use 'rdma usage' or 'rdma statistic --interval 1'.");
-	return program_exec(request, (const char *[]){ "rdma-top", by, interval, count,
-						       request->args[TOP_DEVICES].word, NULL });
+			"'rdma top' draws on a terminal. For a script, use 'rdma usage --interval 1' or 'rdma statistic --interval 1'.");
+	return program_exec(request,
+			    (const char *[]){ "rdma-top", by, interval, count,
+					      request->args[TOP_DEVICES].word ?: "",
+					      request->args[TOP_EXCLUDED].word ?: "", NULL });
 }
 
 static const struct param params[] = {
 	[TOP_BY] = { "by", &arg_grouping,
 		     .help = "what to add up by at first; process if left out" },
 	[TOP_DEVICES] = DEVICES_PARAM,
+	[TOP_EXCLUDED] = EXCLUDED_PARAM,
 	{},
 };
 

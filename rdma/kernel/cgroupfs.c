@@ -28,6 +28,7 @@ static const char *const stock_files[CGROUP_FILE_COUNT] = {
 
 struct walk {
 	cgroup_handler handler;
+	void (*tell_unreadable)(const char *path, void *context);
 	void *context;
 	const struct device *devices;
 	const char *files[CGROUP_FILE_COUNT]; /* those that this kernel has, once we know */
@@ -95,9 +96,20 @@ static void inherit_limits(struct cgroup_account *account, const struct cgroup_a
 static const struct device *device_of(const struct walk *walk, const struct cgroup_account *account)
 {
 	for_each_device(device, walk->devices)
-		if (streq(device->name, account->device_name) &&
-		    (account->device_index == UINT32_MAX || account->device_index == device->index))
+		if (cgroup_account_is_for(account, device))
 			return device;
+	return NULL;
+}
+
+const struct device *cgroup_account_device(const struct cgroup_account *account)
+{
+	const struct device_array *devices;
+
+	if (account->device || device_list_everywhere(&devices))
+		return account->device;
+	vec_for_each(device, devices)
+		if (cgroup_account_is_for(account, *device))
+			return *device;
 	return NULL;
 }
 
@@ -204,6 +216,8 @@ static int list_from(struct walk *walk, const struct level *parent, const char *
 	int count = enter(walk, &level, parent, name) ?: find_children(&level, &children);
 	int err = hand_over(walk, &level, false);
 
+	if (count < 0 && !is_gone(count) && walk->tell_unreadable)
+		walk->tell_unreadable(level.path, walk->context);
 	if (count < 0 && !is_gone(count) && !walk->unreadable) {
 		walk->unreadable = xstrdup(level.path);
 		walk->unreadable_err = count;
@@ -228,7 +242,13 @@ static void end_walk(struct walk *walk)
 
 int cgroupfs_list(cgroup_handler handler, void *context)
 {
-	CLEANUP(end_walk) struct walk walk = { .handler = handler, .context = context };
+	return cgroupfs_list_all(handler, NULL, context);
+}
+
+int cgroupfs_list_all(cgroup_handler handler, void (*unreadable)(const char *path, void *context),
+		      void *context)
+{
+	CLEANUP(end_walk) struct walk walk = { handler, unreadable, .context = context };
 	const struct cgroup_mount *mount;
 	int err = start_walk(&walk, &mount) ?: list_from(&walk, NULL, mount->point);
 

@@ -54,6 +54,24 @@ struct cgroup_account {
 	struct cgroup_figures keys[CGROUP_KEY_COUNT];
 };
 
+/* Whether they are for one device. */
+static inline bool cgroup_accounts_match(const struct cgroup_account *a,
+					 const struct cgroup_account *b)
+{
+	return a->device_index == b->device_index && streq(a->device_name, b->device_name);
+}
+
+/* Also for a device in another network namespace. */
+static inline bool cgroup_account_is_for(const struct cgroup_account *account,
+					 const struct device *device)
+{
+	return streq(account->device_name, device->name) &&
+	       (account->device_index == UINT32_MAX || account->device_index == device->index);
+}
+
+/* Its device, in whichever network namespace; NULL if that cannot be seen. */
+const struct device *cgroup_account_device(const struct cgroup_account *account);
+
 /* Gives 0 to go on, or an error. The account lasts until the function returns. */
 typedef int (*cgroup_handler)(const struct cgroup_account *account, void *context);
 
@@ -62,6 +80,9 @@ typedef int (*cgroup_handler)(const struct cgroup_account *account, void *contex
  * the order of their names. A cgroup that cannot be read fails the call once the rest are done.
  */
 int cgroupfs_list(cgroup_handler handler, void *context);
+/* The same, and @unreadable is told of each such cgroup. */
+int cgroupfs_list_all(cgroup_handler handler, void (*unreadable)(const char *path, void *context),
+		      void *context);
 
 /*
  * Hand over, for every device, the account that processes in @path are charged to: its own or,

@@ -9,37 +9,21 @@
 #include "base/error.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs_tree.h"
+#include "kernel/remedy.h"
 #include "kernel/task.h"
-#include "uapi/rdma/rdma_ext.h"
+#include "kernel/tier.h"
 
 /* To CGROUP_PROCS, 0 means the writer. */
 #define THIS_PROCESS "0"
 
-/* Write .text to .file of the cgroup or, with no file, remove the cgroup. */
-struct cgroup_undo {
-	char *path;
-	const char *file;
-	char *text;
-};
-
 int cgroup_key_check(enum cgroup_key key, const struct device *device)
 {
-	if (key == CGROUP_HCA_HANDLE || key == CGROUP_HCA_OBJECT ||
-	    device->ext_caps & RDMA_EXT_CAP_CGROUP_RESOURCES)
+	if (key == CGROUP_HCA_HANDLE || key == CGROUP_HCA_OBJECT || tier_of(device) == TIER_KERNEL)
 		return 0;
-	error_set("This kernel cannot limit %s; that takes the kernel tier, a kernel built with the whole patch series.",
-		  cgroup_key_names[key]);
-	return hint(-EOPNOTSUPP,
-		    "Any kernel can limit hca_handle (contexts) and hca_object (all objects together).");
-}
-
-void cgroup_change_add(struct cgroup_change *change, const char *device_name, enum cgroup_key key,
-		       uint64_t max)
-{
-	struct cgroup_limit limit = { .key = key, .max = max };
-
-	snprintf(limit.device_name, sizeof(limit.device_name), "%s", device_name);
-	vec_push(&change->limits, limit);
+	error_set("This kernel cannot limit %s.", cgroup_key_names[key]);
+	error_add(
+		"Any kernel can limit hca_handle (contexts) and hca_object (all objects together).");
+	return remedy_hint(-EOPNOTSUPP, FEATURE_CGROUP_KINDS, device);
 }
 
 /* Lifting a limit needs no controller: where it is off, there is none to lift. */
@@ -80,21 +64,9 @@ static int check_change(const struct cgroup_change *change)
 
 	if (err || !change->limits.count)
 		return err;
-	vec_for_each(limit, &change->limits)
-		if (limit->max != CGROUP_UNLIMITED && strpbrk(limit->device_name, " \t\n\v\f\r"))
-			return fail("A cgroup cannot limit '%s', whose name has white space; rename it with 'rdma dev set'.",
-				    limit->device_name);
 	if (needs_controller(change))
 		err = cgroup_check_controller(path, change->enter);
 	return err ?: cgroup_check_writable(path, max_file(path));
-}
-
-static void plan_undo(struct cgroup_change *change, const char *path, const char *file,
-		      const char *text)
-{
-	struct cgroup_undo undo = { xstrdup(path), file, xstrdup(text) };
-
-	vec_push(&change->undo, xmemdup(&undo, sizeof(undo)));
 }
 
 static int create(struct cgroup_change *change, const struct cgroup_lineage *lineage)
@@ -103,7 +75,7 @@ static int create(struct cgroup_change *change, const struct cgroup_lineage *lin
 		AUTO_FREE char *folder = cgroupfs_file(lineage->items[i], "");
 
 		if (!mkdir(folder, 0755))
-			plan_undo(change, lineage->items[i], NULL, "");
+			vec_push(&change->created, xstrdup(lineage->items[i]));
 		else if (errno != EEXIST)
 			return fail_errno(-errno, "Cannot create the cgroup %s", lineage->items[i]);
 	}
@@ -116,7 +88,7 @@ static int enter(struct cgroup_change *change)
 	int err = cgroup_write(change->path, CGROUP_PROCS, THIS_PROCESS);
 
 	if (!err && origin)
-		plan_undo(change, origin, CGROUP_PROCS, THIS_PROCESS);
+		change->origin = xstrdup(origin);
 	if (!err)
 		return 0;
 	error_set_errno(err, "Cannot enter the cgroup %s", change->path);
@@ -129,7 +101,8 @@ static int enter(struct cgroup_change *change)
 	return err;
 }
 
-static int enable_controller(struct cgroup_change *change, const struct cgroup_lineage *lineage)
+static int enable_controller(const struct cgroup_change *change,
+			     const struct cgroup_lineage *lineage)
 {
 	for (size_t i = 0; i + 1 < lineage->count; i++) {
 		const char *path = lineage->items[i];
@@ -142,55 +115,60 @@ static int enable_controller(struct cgroup_change *change, const struct cgroup_l
 		if (err)
 			return cgroup_check_controller(change->path, false) ?:
 				       cgroup_fail_write(err, path, CGROUP_SUBTREE_CONTROL);
-		plan_undo(change, path, CGROUP_SUBTREE_CONTROL, "-rdma");
 	}
 	return 0;
 }
 
-static void add_limit(struct buffer *line, enum cgroup_key key, uint64_t max)
+static void add_limit(struct buffer *limits, enum cgroup_key key, uint64_t max)
 {
 	if (max == CGROUP_UNLIMITED)
-		buffer_printf(line, " %s=max", cgroup_key_names[key]);
+		buffer_printf(limits, " %s=max", cgroup_key_names[key]);
 	else
-		buffer_printf(line, " %s=%" PRIu64, cgroup_key_names[key], max);
+		buffer_printf(limits, " %s=%" PRIu64, cgroup_key_names[key], max);
+}
+
+/* The kernel takes one device in a write, and applies all of its keys or none. */
+static int write_line(const struct cgroup_account *account, struct buffer *limits)
+{
+	CLEANUP(buffer_free) struct buffer line = {};
+	const char *file = max_file(account->path);
+	int err;
+
+	if (strpbrk(account->device_name, " \t\n\v\f\r"))
+		return fail("A cgroup cannot limit '%s', whose name has white space; rename it with 'rdma dev set'.",
+			    account->device_name);
+	buffer_add_string(&line, account->device_name);
+	if (account->device_index != UINT32_MAX)
+		buffer_printf(&line, " index=%u", account->device_index);
+	buffer_add_string(&line, buffer_string(limits));
+	err = cgroup_write(account->path, file, buffer_string(&line));
+	return err ? cgroup_fail_write(err, account->path, file) : 0;
 }
 
 struct writing {
 	struct cgroup_change *change;
-	size_t limits_done;
+	bool found_device;
 };
 
-/* The kernel takes one device in a write, and applies all of its keys or none. */
 static int write_account(const struct cgroup_account *account, void *context)
 {
-	CLEANUP(buffer_free) struct buffer line = {}, old_line = {};
+	CLEANUP(buffer_free) struct buffer limits = {};
 	struct writing *writing = context;
 	struct cgroup_change *change = writing->change;
-	const char *file = max_file(change->path);
-	bool differs = false;
 	int err;
 
-	if (!streq(account->path, change->path))
+	if (!cgroup_change_covers(change, account))
 		return 0;
-	buffer_add_string(&line, account->device_name);
-	buffer_add_string(&old_line, account->device_name);
-	vec_for_each(limit, &change->limits) {
-		uint64_t old_max = account->keys[limit->key].own_max;
-
-		if (!streq(limit->device_name, account->device_name))
-			continue;
-		writing->limits_done++;
-		add_limit(&line, limit->key, limit->max);
-		add_limit(&old_line, limit->key, old_max);
-		differs |= limit->max != old_max;
-	}
-	if (!differs)
+	writing->found_device = true;
+	vec_for_each(limit, &change->limits)
+		if (limit->max != account->keys[limit->key].own_max)
+			add_limit(&limits, limit->key, limit->max);
+	if (!limits.length)
 		return 0;
-	err = cgroup_write(change->path, file, buffer_string(&line));
-	if (err)
-		return cgroup_fail_write(err, change->path, file);
-	plan_undo(change, change->path, file, buffer_string(&old_line));
-	return 0;
+	err = write_line(account, &limits);
+	if (!err)
+		vec_push(&change->written, *account);
+	return err;
 }
 
 static int write_limits(struct cgroup_change *change)
@@ -198,10 +176,10 @@ static int write_limits(struct cgroup_change *change)
 	struct writing writing = { .change = change };
 	int err = cgroupfs_get(change->path, write_account, &writing);
 
-	if (!err && needs_controller(change) && writing.limits_done < change->limits.count)
-		return fail("A device or the rdma controller went away from %s meanwhile; try again.",
-			    change->path);
-	return err;
+	if (err || writing.found_device || !needs_controller(change))
+		return err;
+	return fail("A device or the rdma controller went away from %s meanwhile; try again.",
+		    change->path);
 }
 
 int cgroup_change_apply(struct cgroup_change *change)
@@ -224,54 +202,71 @@ int cgroup_change_apply(struct cgroup_change *change)
 	return err;
 }
 
-static int refuse_if_below(const struct cgroup_account *account, void *path)
+static int restore_account(const struct cgroup_account *account, void *context)
 {
-	return path_is_under(account->path, path) && !streq(account->path, path) ? -EBUSY : 0;
+	CLEANUP(buffer_free) struct buffer limits = {};
+	const struct cgroup_change *change = context;
+
+	vec_for_each(old, &change->written) {
+		if (!streq(account->path, change->path) || !cgroup_accounts_match(old, account))
+			continue;
+		vec_for_each(limit, &change->limits)
+			if (account->keys[limit->key].own_max == limit->max)
+				add_limit(&limits, limit->key, old->keys[limit->key].own_max);
+	}
+	return limits.length ? write_line(account, &limits) : 0;
 }
 
-static int take_back(const struct cgroup_undo *undo)
+static int refuse_if_limited(const struct cgroup_account *account, void *path)
 {
-	AUTO_FREE char *folder = cgroupfs_file(undo->path, "");
+	for_each_cgroup_key(key)
+		if (streq(account->path, path) && account->keys[key].own_max != CGROUP_UNLIMITED)
+			return -EBUSY;
+	return 0;
+}
 
-	if (!undo->file)
-		return rmdir(folder) ? -errno : 0;
-	/* Turning the controller off would erase the limits that others have set meanwhile. */
-	if (streq(undo->file, CGROUP_SUBTREE_CONTROL) &&
-	    cgroupfs_list(refuse_if_below, undo->path) == -EBUSY)
+/* One that has a limit, a process or a child by now is somebody else's too. */
+static int remove_if_unused(char *path)
+{
+	AUTO_FREE char *directory = cgroupfs_file(path, "");
+
+	if (cgroupfs_get(path, refuse_if_limited, path) || !rmdir(directory))
 		return 0;
-	return cgroup_write(undo->path, undo->file, undo->text);
+	return errno == EBUSY ? 0 : -errno;
 }
 
-static void forget_last_step(struct cgroup_change *change)
+static void note_leftover(struct buffer *notes, int err, const char *what, const char *path)
 {
-	struct cgroup_undo *undo = change->undo.items[--change->undo.count];
-
-	free(undo->path);
-	free(undo->text);
-	free(undo);
+	if (err)
+		buffer_printf(notes, "%sCould not %s %s: %s.", notes->length ? " " : "", what, path,
+			      strerror(-err));
 }
 
 void cgroup_change_undo(struct cgroup_change *change)
 {
-	for (; change->undo.count; forget_last_step(change)) {
-		const struct cgroup_undo *undo = change->undo.items[change->undo.count - 1];
-		char *message = error_save();
-		int err = take_back(undo);
+	CLEANUP(buffer_free) struct buffer notes = {};
+	char *message = error_save();
 
-		error_restore(message);
-		if (err && undo->file)
-			error_add("Could not write '%s' back to %s of %s: %s", undo->text,
-				  undo->file, undo->path, strerror(-err));
-		else if (err)
-			error_add("Could not remove the new cgroup %s: %s", undo->path,
-				  strerror(-err));
-	}
+	if (change->written.count)
+		note_leftover(&notes, cgroupfs_get(change->path, restore_account, change),
+			      "put back the limits of", change->path);
+	if (change->origin)
+		note_leftover(&notes, cgroup_write(change->origin, CGROUP_PROCS, THIS_PROCESS),
+			      "go back to the cgroup", change->origin);
+	for (size_t i = change->created.count; i--;)
+		note_leftover(&notes, remove_if_unused(change->created.items[i]),
+			      "remove the new cgroup", change->created.items[i]);
+	error_restore(message);
+	if (notes.length)
+		error_add("%s", buffer_string(&notes));
 }
 
 void cgroup_change_free(struct cgroup_change *change)
 {
-	while (change->undo.count)
-		forget_last_step(change);
-	vec_free(&change->undo);
+	vec_for_each(path, &change->created)
+		free(*path);
+	vec_free(&change->created);
+	free(change->origin);
+	vec_free(&change->written);
 	vec_free(&change->limits);
 }

@@ -7,18 +7,13 @@
 
 const char *const cgroup_key_names[CGROUP_KEY_COUNT + 1] = { CGROUP_KEYS(KEY_NAME, KEY_NAME) };
 
-static bool same_device(const struct cgroup_account *a, const struct cgroup_account *b)
-{
-	return a->device_index == b->device_index && streq(a->device_name, b->device_name);
-}
-
 struct cgroup_account *cgroup_accounts_find(const struct cgroup_accounts *accounts,
 					    const struct cgroup_account *other, size_t guess)
 {
-	if (guess < accounts->count && same_device(&accounts->items[guess], other))
+	if (guess < accounts->count && cgroup_accounts_match(&accounts->items[guess], other))
 		return &accounts->items[guess];
 	vec_for_each(account, accounts)
-		if (same_device(account, other))
+		if (cgroup_accounts_match(account, other))
 			return account;
 	return NULL;
 }

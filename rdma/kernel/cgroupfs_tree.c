@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/privilege.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs.h"
 #include "kernel/file.h"
@@ -45,8 +46,8 @@ int cgroup_fail_write(int err, const char *path, const char *file)
 
 	error_set_errno(err, "Cannot write to %s", name);
 	if (err == -EACCES)
-		return hint(err,
-			    "Run it as root, or name a cgroup below one that was delegated to you.");
+		return hint(err, "Name a cgroup below one that was delegated to you, or %s.",
+			    privilege_remedy());
 	if (err == -EPERM && streq(path, "/"))
 		return hint(err,
 			    "The limits of a cgroup namespace are set from outside it; name a cgroup below /.");

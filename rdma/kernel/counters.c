@@ -38,6 +38,16 @@ static int take_mode(const struct record *record, void *mode)
 	return 0;
 }
 
+bool counters_can_bind(const struct device *device)
+{
+	enum rdma_driver_id driver;
+
+	if (device->ext_caps & RDMA_EXT_CAP_COUNTER_SETS)
+		return true;
+	driver = device_driver(device);
+	return driver == RDMA_DRIVER_MLX5 || driver == DRIVER_IONIC;
+}
+
 bool counters_are_auto(const struct selection *link)
 {
 	uint64_t mode = RDMA_COUNTER_MODE_NONE;

@@ -22,6 +22,8 @@ struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int co
 				  const struct selection *link);
 /* Hand over the port's mode, as a record. */
 int counters_get_mode(const struct selection *link, record_handler handler, void *context);
+/* Whether the driver has QP counters. No kernel says; a stock one takes auto mode from any. */
+bool counters_can_bind(const struct device *device);
 /* False also if the port does not say. */
 bool counters_are_auto(const struct selection *link);
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "kernel/netns.h"
 #include "kernel/nldev.h"
 #include "kernel/snapshot.h"
 #include "record/keyed.h"
@@ -23,10 +24,15 @@ static void free_first(struct device **list)
 	free(device);
 }
 
+void device_free_list(struct device **first)
+{
+	while (*first)
+		free_first(first);
+}
+
 static void forget(void)
 {
-	while (confirmed)
-		free_first(&confirmed);
+	device_free_list(&confirmed);
 	devices_are_fresh = false;
 }
 
@@ -72,27 +78,40 @@ static struct device **find_confirmed(uint32_t index)
 	return link;
 }
 
-static int reload(void)
+int device_read_list(struct netns *netns, struct device **first)
 {
 	struct device *reversed = NULL;
 	struct nldev_request request;
-	int err = nldev_dump(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, NULL, 0), add_device,
-			     &reversed);
+	int err;
 
-	while (err && reversed)
-		free_first(&reversed);
-	while (devices)
-		free_first(&devices);
+	nldev_prepare(&request, RDMA_NLDEV_CMD_GET, NULL, 0);
+	request.netns = netns;
+	err = nldev_dump(&request.header, add_device, &reversed);
 	while (reversed) {
-		struct device **in_use = find_confirmed(reversed->index);
-
-		if (*in_use)
-			move_first(in_use, &devices);
+		reversed->netns = netns;
+		reversed->netns_name = netns ? netns->name : NULL;
 		/* The dump resumes by position, so a new device can also make it repeat one. */
-		if (devices && devices->index == reversed->index)
+		if (err || (*first && (*first)->index == reversed->index))
 			free_first(&reversed);
 		else
-			move_first(&reversed, &devices);
+			move_first(&reversed, first);
+	}
+	return err;
+}
+
+static int reload(void)
+{
+	int err;
+
+	device_free_list(&devices);
+	err = device_read_list(NULL, &devices);
+	for (struct device **link = &devices; *link; link = &(*link)->next) {
+		struct device **in_use = find_confirmed((*link)->index);
+
+		if (*in_use) {
+			free_first(link);
+			move_first(in_use, link);
+		}
 	}
 	snapshot_on_end(forget);
 	devices_are_fresh = !err;
@@ -167,6 +186,15 @@ bool device_is_gone(const struct device *device)
 	return err == -EINVAL;
 }
 
+static void ask_about_verbs_node(const struct device *device, nldev_handler handler, void *context)
+{
+	struct nldev_request request;
+
+	nldev_prepare(&request, RDMA_NLDEV_CMD_GET_CHARDEV, device, 0);
+	mnl_attr_put_strz(&request.header, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
+	nldev_get(&request.header, handler, context);
+}
+
 static int take_driver(struct attrs reply, void *driver)
 {
 	*(enum rdma_driver_id *)driver =
@@ -177,12 +205,25 @@ static int take_driver(struct attrs reply, void *driver)
 enum rdma_driver_id device_driver(const struct device *device)
 {
 	enum rdma_driver_id driver = RDMA_DRIVER_UNKNOWN;
-	struct nldev_request request;
 
-	nldev_prepare(&request, RDMA_NLDEV_CMD_GET_CHARDEV, device, 0);
-	mnl_attr_put_strz(&request.header, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
-	nldev_get(&request.header, take_driver, &driver);
+	ask_about_verbs_node(device, take_driver, &driver);
 	return driver;
+}
+
+static int take_node(struct attrs reply, void *node)
+{
+	const char *name = attrs_string(reply, RDMA_NLDEV_ATTR_CHARDEV_NAME);
+
+	*(char **)node = name ? xstrdup(name) : NULL;
+	return 0;
+}
+
+char *device_verbs_node(const struct device *device)
+{
+	char *node = NULL;
+
+	ask_about_verbs_node(device, take_node, &node);
+	return node;
 }
 
 struct recipient {

@@ -2,6 +2,8 @@
 #include "kernel/gid.h"
 
 #include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <netpacket/packet.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -98,4 +100,41 @@ bool gid_is_link_local(const struct gid *gid)
 	if (IN6_IS_ADDR_V4MAPPED(&gid->raw))
 		return ipv4[0] == 169 && ipv4[1] == 254;
 	return IN6_IS_ADDR_LINKLOCAL(&gid->raw);
+}
+
+/* An interface has a GID for each IP address, and a default one that is made from its MAC. */
+static bool comes_from(const struct in6_addr *gid, const struct sockaddr *address)
+{
+	const uint8_t *bytes = gid->s6_addr, *mac;
+
+	switch (address->sa_family) {
+	case AF_INET:
+		return IN6_IS_ADDR_V4MAPPED(gid) &&
+		       gid->s6_addr32[3] == ((const struct sockaddr_in *)address)->sin_addr.s_addr;
+	case AF_INET6:
+		return IN6_ARE_ADDR_EQUAL(gid, &((const struct sockaddr_in6 *)address)->sin6_addr);
+	case AF_PACKET:
+		mac = ((const struct sockaddr_ll *)address)->sll_addr;
+		return IN6_IS_ADDR_LINKLOCAL(gid) && (bytes[8] | 2) == (mac[0] | 2) &&
+		       !memcmp(bytes + 9, mac + 1, 2) && !memcmp(bytes + 13, mac + 3, 3);
+	default:
+		return false;
+	}
+}
+
+/* The name alone proves nothing: every pod calls its interface net1. */
+bool gid_is_foreign(const struct gid *gid, const struct ifaddrs *interfaces)
+{
+	if (!gid->is_address || !gid->netdev)
+		return false;
+	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
+		/* An IPv4 address may have a label, such as eth0:1, in place of the name. */
+		bool has_name = streq(each->ifa_name, gid->netdev) ||
+				(starts_with(each->ifa_name, gid->netdev) &&
+				 each->ifa_name[strlen(gid->netdev)] == ':');
+
+		if (has_name && each->ifa_addr && comes_from(&gid->raw, each->ifa_addr))
+			return false;
+	}
+	return true;
 }

@@ -20,6 +20,7 @@ struct gid {
 	const char *text;
 	struct value type;  /* enum gid_type */
 	const char *netdev; /* NULL if it has none */
+	const char *netns;  /* for the caller */
 	bool is_address;    /* .raw is an IP address, as on RoCE */
 };
 
@@ -28,5 +29,13 @@ int gid_list(const struct device *device, uint32_t port, record_handler handler,
 
 /* Whether it is an IP address that no router forwards. */
 bool gid_is_link_local(const struct gid *gid);
+
+struct ifaddrs;
+
+/*
+ * Whether it belongs to an interface of another network namespace, and so cannot be used here.
+ * In shared mode every namespace sees them all. @interfaces are this one's, from getifaddrs().
+ */
+bool gid_is_foreign(const struct gid *gid, const struct ifaddrs *interfaces);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "kernel/device.h"
+#include "kernel/netns.h"
 
 /* The kernel sizes dump messages by the largest read that a socket has seen, up to this. */
 #define LONG_READ 32768
@@ -15,6 +16,7 @@
 struct channel {
 	struct channel *next;
 	struct mnl_socket *socket;
+	const struct netns *netns;
 	bool busy;
 	struct nlmsghdr *buffer;
 };
@@ -26,11 +28,14 @@ struct exchange {
 	bool finished;
 };
 
+static struct channel *channels;
+
 struct nlmsghdr *nldev_prepare(struct nldev_request *request, unsigned int command,
 			       const struct device *device, uint32_t port)
 {
 	struct nlmsghdr *header = mnl_nlmsg_put_header(request);
 
+	request->netns = device ? device->netns : NULL;
 	header->nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command);
 	if (device)
 		mnl_attr_put_u32(header, RDMA_NLDEV_ATTR_DEV_INDEX, device->index);
@@ -39,8 +44,9 @@ struct nlmsghdr *nldev_prepare(struct nldev_request *request, unsigned int comma
 	return header;
 }
 
-static int open_socket(struct mnl_socket **socket)
+static int open_socket(void *result)
 {
+	struct mnl_socket **socket = result;
 	int on = 1, err;
 
 	*socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC);
@@ -62,9 +68,15 @@ static void close_channel(struct channel *channel)
 	channel->socket = NULL;
 }
 
+void nldev_leave_namespaces(void)
+{
+	for (struct channel *channel = channels; channel; channel = channel->next)
+		if (channel->netns)
+			close_channel(channel);
+}
+
 static struct channel *free_channel(void)
 {
-	static struct channel *channels;
 	struct channel **link = &channels;
 
 	while (*link && (*link)->busy)
@@ -138,15 +150,17 @@ static int transact(struct nlmsghdr *request, uint16_t flags, unsigned int shift
 		    nldev_handler handler, void *context)
 {
 	struct exchange exchange = { request, handler, context, .finished = false };
+	const struct netns *netns = ((struct nldev_request *)request)->netns;
 	struct channel *channel = free_channel();
 	static uint32_t sequence;
 	int err = 0;
 
 	/* Only a new socket gets short messages; its first is short whatever we read. */
-	if (shift)
+	if (shift || channel->netns != netns)
 		close_channel(channel);
+	channel->netns = netns;
 	if (!channel->socket)
-		err = open_socket(&channel->socket);
+		err = netns_call(netns, open_socket, &channel->socket);
 	if (err)
 		return err;
 

@@ -9,11 +9,13 @@
 #include "uapi/rdma/nldev_numbers.h"
 
 struct device;
+struct netns;
 
 /* Add attributes with mnl_attr_put_*(&request.header, ...). */
 struct nldev_request {
 	struct nlmsghdr header;
 	char payload[4096];
+	const struct netns *netns; /* where to send it; NULL for this one */
 };
 
 /* Gives 0 to go on, an error, or NLDEV_STOP to end a dump early. */
@@ -24,6 +26,8 @@ typedef int (*nldev_handler)(struct attrs reply, void *context);
 struct nlmsghdr *nldev_prepare(struct nldev_request *request, unsigned int command,
 			       const struct device *device, uint32_t port);
 
+/* Each of these takes the header of a struct nldev_request. */
+
 /* A question with one reply. */
 int nldev_get(struct nlmsghdr *request, nldev_handler handler, void *context);
 /* A change. @handler, which may be NULL, gets the reply if there is one. */
@@ -32,6 +36,9 @@ int nldev_dump(struct nlmsghdr *request, nldev_handler handler, void *context);
 /* A dump that starts with @shift short messages, so that its messages meet at other rows. */
 int nldev_dump_shifted(struct nlmsghdr *request, unsigned int shift, nldev_handler handler,
 		       void *context);
+
+/* Close the sockets in other network namespaces, which would keep those from ending. */
+void nldev_leave_namespaces(void);
 
 /* A socket that receives events. */
 int nldev_subscribe(struct mnl_socket **events);

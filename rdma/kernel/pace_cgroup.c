@@ -199,9 +199,17 @@ int cap_change_apply(struct cap_change *change)
 static int restore_device(const struct cap_change *change, const struct device *device)
 {
 	const struct cgroup_cap *old = cgroup_cap_of(&change->before, change->path, device);
+	CLEANUP(cgroup_caps_free) struct cgroup_caps caps = {};
+	int err = read_device(&caps, device, change->path);
+	const struct cgroup_cap *now;
 
+	cgroup_caps_sort(&caps);
+	now = cgroup_cap_of(&caps, change->path, device);
+	/* What somebody else has set since is theirs. */
+	if (err || (now ? now->entry.params.rate : CGROUP_NO_CAP) != change->rate)
+		return err;
 	if (!old)
-		return change->rate == CGROUP_NO_CAP ? 0 : pace_unbind(device, change->target);
+		return now ? pace_unbind(device, change->target) : 0;
 	if (old->owns_entry)
 		return pace_cap(device, change->target, &old->entry.params);
 	return pace_bind(device, change->target, old->entry.index);

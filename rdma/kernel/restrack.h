@@ -7,10 +7,13 @@
 
 /* From enum ib_qp_type, which is not in the UAPI. */
 #define QP_TYPE_GSI 1
+#define QP_TYPE_RAW_PACKET 8
 #define QP_TYPE_DRIVER 255
 
 /* From enum ib_qp_state. The states from QP_SQE on are errors. */
+#define QP_RTR 2
 #define QP_RTS 3
+#define QP_SQD 4
 #define QP_SQE 5
 
 struct restrack_kind {

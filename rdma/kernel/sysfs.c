@@ -2,20 +2,32 @@
 #include "kernel/sysfs.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <glob.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "base/number.h"
-
-#define DEVICES "/sys/class/infiniband"
+#include "kernel/netns.h"
 
 static struct buffer scratch;
 
+/* Devices and network interfaces show only in the sysfs of their own network namespace. */
+static char *class_path(const struct device *device, const char *class, const char *member)
+{
+	if (device->netns)
+		return xasprintf("/proc/self/fd/%d/class/%s/%s", netns_sysfs(device->netns), class,
+				 member);
+	return xasprintf("/sys/class/%s/%s", class, member);
+}
+
 char *sysfs_path(const struct device *device, uint32_t port, const char *name)
 {
+	AUTO_FREE char *directory = class_path(device, "infiniband", device->name);
+
 	if (port)
-		return xasprintf(DEVICES "/%s/ports/%u/%s", device->name, port, name);
-	return xasprintf(DEVICES "/%s/%s", device->name, name);
+		return xasprintf("%s/ports/%u/%s", directory, port, name);
+	return xasprintf("%s/%s", directory, name);
 }
 
 /* Valid until the next call; empty if the file cannot be read. */
@@ -42,11 +54,20 @@ const char *sysfs_link_layer(const struct device *device, uint32_t port)
 	return streq(text, LINK_LAYER_ETHERNET) ? LINK_LAYER_ETHERNET : NULL;
 }
 
-/* The file holds Mbit/s, or -1, and cannot be read while the interface is down. */
-static struct value netdev_rate(const char *netdev)
+/* The same for a file of a network interface. */
+static const char *read_netdev_text(const struct device *device, const char *netdev,
+				    const char *name)
 {
-	AUTO_FREE char *path = xasprintf("/sys/class/net/%s/speed", netdev);
-	struct value rate = parse_number(file_read(AT_FDCWD, path, &scratch) ? "" : scratch.data);
+	AUTO_FREE char *directory = class_path(device, "net", netdev);
+	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
+
+	return file_read(AT_FDCWD, path, &scratch) ? "" : scratch.data;
+}
+
+/* The file holds Mbit/s, or -1, and cannot be read while the interface is down. */
+static struct value netdev_rate(const struct device *device, const char *netdev)
+{
+	struct value rate = parse_number(read_netdev_text(device, netdev, "speed"));
 
 	rate.number *= 1000000;
 	return rate;
@@ -70,7 +91,7 @@ struct value sysfs_port_rate(const struct record *port)
 	const char *link_layer = sysfs_link_layer(port->device, record_port(port));
 
 	if (netdev && streq(link_layer ?: "", LINK_LAYER_ETHERNET))
-		return netdev_rate(netdev);
+		return netdev_rate(port->device, netdev);
 	return infiniband_rate(port->device, record_port(port));
 }
 
@@ -78,9 +99,9 @@ struct value sysfs_port_rate(const struct record *port)
 static char *link_target(const struct device *device, const char *name)
 {
 	AUTO_FREE char *path = sysfs_path(device, 0, name);
-	AUTO_FREE char *target = realpath(path, NULL);
+	char target[PATH_MAX] = "";
 
-	return target ? xstrdup(basename(target)) : NULL;
+	return readlink(path, target, sizeof(target) - 1) > 0 ? xstrdup(basename(target)) : NULL;
 }
 
 char *sysfs_pci_address(const struct device *device)
@@ -96,50 +117,88 @@ struct value sysfs_numa_node(const struct device *device)
 	return parse_number(read_text(device, 0, "device/numa_node"));
 }
 
-void sysfs_port_counters(const struct device *device, uint32_t port, const char *kind,
-			 void (*visit)(const char *name, struct value value, void *context),
-			 void *context)
+/* mlx5 in switchdev mode has a port for each vport. The first is the uplink. */
+bool sysfs_is_representor(const struct device *device, uint32_t port)
+{
+	AUTO_FREE char *first_gid = sysfs_path(device, port, "gids/0");
+
+	return port > 1 && streq(sysfs_link_layer(device, port) ?: "", LINK_LAYER_ETHERNET) &&
+	       access(first_gid, F_OK) != 0;
+}
+
+void sysfs_each_counter(const struct device *device, uint32_t port, const char *kind,
+			void (*visit)(int directory, const char *name, void *context),
+			void *context)
 {
 	AUTO_FREE char *path = sysfs_path(device, port, kind);
-	DIR *folder = opendir(path);
+	DIR *directory = opendir(path);
 	const struct dirent *file;
 
-	if (!folder)
+	if (!directory)
 		return;
-	while ((file = readdir(folder))) {
-		if (file->d_name[0] == '.' || streq(file->d_name, "lifespan"))
-			continue;
-		if (file_read(dirfd(folder), file->d_name, &scratch))
-			visit(file->d_name, (struct value){}, context);
-		else if (!starts_with(scratch.data, "N/A"))
-			visit(file->d_name, parse_number(scratch.data), context);
-	}
-	closedir(folder);
+	while ((file = readdir(directory)))
+		if (file->d_name[0] != '.' && !streq(file->d_name, "lifespan"))
+			visit(dirfd(directory), file->d_name, context);
+	closedir(directory);
 }
 
-char *sysfs_state_of_speedless_netdev(const char *netdev)
+int sysfs_read_counter(int directory, const char *name, uint64_t *count)
 {
-	AUTO_FREE char *state = xasprintf("/sys/class/net/%s/operstate", netdev);
+	if (file_read(directory, name, &scratch))
+		return -EIO;
+	if (starts_with(scratch.data, "N/A"))
+		return -ENOENT;
+	return number_parse(scratch.data, count) ? 0 : -EIO;
+}
 
-	if (netdev_rate(netdev).present)
+char *sysfs_state_of_speedless_netdev(const struct device *device, const char *netdev)
+{
+	const char *state;
+
+	if (netdev_rate(device, netdev).present)
 		return NULL;
-	return file_read(AT_FDCWD, state, &scratch) ? NULL : xstrdup(scratch.data);
+	state = read_netdev_text(device, netdev, "operstate");
+	return *state ? xstrdup(state) : NULL;
 }
 
-/* Asking nldev instead would load ib_uverbs. */
-char *sysfs_verbs_node(const struct device *device)
+void sysfs_each_verbs_node(void (*visit)(const char *node, const char *device_name, void *context),
+			   void *context)
 {
-	char *name = NULL;
 	glob_t nodes;
 
 	if (glob("/sys/class/infiniband_verbs/uverbs*", 0, NULL, &nodes))
-		return NULL;
-	for (size_t i = 0; i < nodes.gl_pathc && !name; i++) {
+		return;
+	for (size_t i = 0; i < nodes.gl_pathc; i++) {
 		AUTO_FREE char *path = xasprintf("%s/ibdev", nodes.gl_pathv[i]);
 
-		if (!file_read(AT_FDCWD, path, &scratch) && streq(scratch.data, device->name))
-			name = xstrdup(basename(nodes.gl_pathv[i]));
+		if (!file_read(AT_FDCWD, path, &scratch))
+			visit(basename(nodes.gl_pathv[i]), scratch.data, context);
 	}
 	globfree(&nodes);
-	return name;
+}
+
+struct node_search {
+	const struct device *device;
+	char *node;
+	unsigned int matches;
+};
+
+static void match_node(const char *node, const char *device_name, void *context)
+{
+	struct node_search *search = context;
+
+	if (streq(device_name, search->device->name) && !search->matches++)
+		search->node = xstrdup(node);
+}
+
+/* Asking nldev would load ib_uverbs, so it is asked only where two devices have the name. */
+char *sysfs_verbs_node(const struct device *device)
+{
+	struct node_search search = { .device = device };
+
+	sysfs_each_verbs_node(match_node, &search);
+	if (search.matches < 2)
+		return search.node;
+	free(search.node);
+	return device_verbs_node(device);
 }

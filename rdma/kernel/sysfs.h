@@ -21,17 +21,22 @@ struct value sysfs_port_rate(const struct record *port);
 char *sysfs_pci_address(const struct device *device);
 struct value sysfs_numa_node(const struct device *device);
 
-/*
- * Visit a port's "counters", which are InfiniBand's, or its "hw_counters". The value of one that
- * fails to read is absent; one that the port says it lacks is left out.
- */
-void sysfs_port_counters(const struct device *device, uint32_t port, const char *kind,
-			 void (*visit)(const char *name, struct value value, void *context),
-			 void *context);
+/* Whether the port stands for a function behind the adapter's own switch, and carries no RDMA. */
+bool sysfs_is_representor(const struct device *device, uint32_t port);
+
+/* Visit the names of a port's "counters", which are InfiniBand's, or of its "hw_counters". */
+void sysfs_each_counter(const struct device *device, uint32_t port, const char *kind,
+			void (*visit)(int directory, const char *name, void *context),
+			void *context);
+/* -ENOENT if the port says that it lacks this one, and -EIO if the read fails. No message. */
+int sysfs_read_counter(int directory, const char *name, uint64_t *count);
 
 /* The operstate of a network interface that does not know its speed, to be freed; or NULL. */
-char *sysfs_state_of_speedless_netdev(const char *netdev);
+char *sysfs_state_of_speedless_netdev(const struct device *device, const char *netdev);
 
+/* Visit the verbs nodes of the devices in all network namespaces. */
+void sysfs_each_verbs_node(void (*visit)(const char *node, const char *device_name, void *context),
+			   void *context);
 /* The name in /dev/infiniband of the device's verbs node, to be freed; or NULL. */
 char *sysfs_verbs_node(const struct device *device);
 

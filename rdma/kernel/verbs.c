@@ -16,6 +16,9 @@ static struct ibv_context *open_context(const struct device *device)
 	struct ibv_context *context = NULL;
 	struct ibv_device **list;
 
+	/* libibverbs lists only this network namespace, where the name may be another's. */
+	if (device->netns)
+		return NULL;
 	if (!library)
 		library = dlopen("libibverbs.so.1", RTLD_LAZY);
 	list = library ? VERB(ibv_get_device_list)(NULL) : NULL;

@@ -48,7 +48,7 @@ static int add_account(const struct cgroup_account *account, void *context)
 
 	copy.device = NULL;
 	vec_for_each(device, &reading->devices)
-		if (account->device && (*device)->index == account->device->index)
+		if (cgroup_account_is_for(account, *device))
 			copy.device = *device;
 	if (!copy.device)
 		return 0;
@@ -57,6 +57,13 @@ static int add_account(const struct cgroup_account *account, void *context)
 		copy.keys[key].max_from = reading_keep(reading, account->keys[key].max_from);
 	vec_push(&reading->accounts, copy);
 	return 0;
+}
+
+static void add_unreadable(const char *path, void *context)
+{
+	struct reading *reading = context;
+
+	vec_push(&reading->unreadable_cgroups, reading_keep(reading, path));
 }
 
 static int compare_accounts(const void *a, const void *b)
@@ -76,9 +83,29 @@ int finish_limits(struct reading *reading)
 	index_caps(reading);
 	if (!reading->devices.count || cgroup_mount_find(&mount))
 		return 0;
-	err = cgroupfs_list(add_account, reading);
+	err = cgroupfs_list_all(add_account, add_unreadable, reading);
 	vec_sort(&reading->accounts, compare_accounts);
 	return err;
+}
+
+static bool is_unreadable(const struct reading *limits, const char *path)
+{
+	vec_for_each(unreadable, &limits->unreadable_cgroups)
+		if (path_is_under(path, *unreadable))
+			return true;
+	return false;
+}
+
+static const struct cgroup_account *nearest_account(const struct reading *limits,
+						    const struct device *device, char *path)
+{
+	const struct cgroup_account key = { .path = path, .device = device };
+	const struct cgroup_account *account;
+
+	do
+		account = vec_search(&limits->accounts, &key, compare_accounts);
+	while (!account && path_go_up(path));
+	return account;
 }
 
 const struct cgroup_account *survey_account(const struct survey *survey,
@@ -86,13 +113,63 @@ const struct cgroup_account *survey_account(const struct survey *survey,
 {
 	const struct reading *limits = survey->parts[PART_LIMITS];
 	AUTO_FREE char *above = xstrdup(path);
-	const struct cgroup_account key = { .path = above, .device = device };
-	const struct cgroup_account *account;
 
+	/* An ancestor's limit would pass for the one in force. */
+	return is_unreadable(limits, path) ? NULL : nearest_account(limits, device, above);
+}
+
+/* Objects and limits are read at their own paces, but are only comparable as of one moment. */
+void take_charges(struct reading *objects, const struct reading *limits)
+{
+	vec_for_each(account, &limits->accounts) {
+		const struct device *device = reading_device(objects, account->device);
+
+		vec_push(&objects->charges,
+			 (struct charge){ device, reading_keep(objects, account->path),
+					  account->keys[CGROUP_HCA_HANDLE].used,
+					  account->keys[CGROUP_HCA_OBJECT].used });
+		/* A device has come or gone between the two. */
+		if (!device) {
+			objects->charges.count = 0;
+			return;
+		}
+	}
+	vec_for_each(account, &limits->accounts) {
+		AUTO_FREE char *above = xstrdup(account->path);
+		const struct cgroup_account *parent =
+			path_go_up(above) ? nearest_account(limits, account->device, above) : NULL;
+		struct charge *charge;
+
+		if (!parent)
+			continue;
+		charge = &objects->charges.items[parent - limits->accounts.items];
+		charge->handles -= MIN(charge->handles, account->keys[CGROUP_HCA_HANDLE].used);
+		charge->objects -= MIN(charge->objects, account->keys[CGROUP_HCA_OBJECT].used);
+	}
+}
+
+static int compare_charges(const void *a, const void *b)
+{
+	const struct charge *left = a, *right = b;
+	int order = COMPARE(left->device->index, right->device->index);
+
+	return order ?: strcmp(left->cgroup, right->cgroup);
+}
+
+const struct charge *survey_charge(const struct survey *survey, const struct device *device,
+				   const char *path)
+{
+	const struct reading *objects = survey->parts[PART_OBJECTS];
+	AUTO_FREE char *above = objects->charges.count ? xstrdup(path) : NULL;
+	const struct charge key = { device, .cgroup = above };
+	const struct charge *charge;
+
+	if (!above)
+		return NULL;
 	do
-		account = vec_search(&limits->accounts, &key, compare_accounts);
-	while (!account && path_go_up(above));
-	return account;
+		charge = vec_search(&objects->charges, &key, compare_charges);
+	while (!charge && path_go_up(above));
+	return charge;
 }
 
 struct value survey_rate_cap(const struct survey *survey, const struct device *device,

@@ -18,11 +18,30 @@ int finish_limits(struct reading *reading);
 int read_objects(struct visit *visit);
 int read_srqs(struct visit *visit);
 int read_counters(struct visit *visit);
+/* All of a port's counters. One that fails to read is there, with no value. */
+int read_port_statistics(const struct device *device, uint32_t port, struct statistics *statistics);
+/* The packets that the port has sent and received; absent if it does not tell both. */
+struct value read_port_packets(const struct device *device, uint32_t port);
+
+/* Fill in what has happened since the reading before. */
+void follow_ports(struct reading *now, const struct reading *before);
+void follow_counters(struct reading *now, const struct reading *before);
+void follow_qps(struct reading *now, struct reading *before);
+/* Give a reading of objects the charges in a reading of limits. */
+void take_charges(struct reading *objects, const struct reading *limits);
+
+/* The reading's own copy of @device, or NULL. */
+const struct device *reading_device(const struct reading *reading, const struct device *device);
+/* @port matters only for QP 0 and QP 1. */
+const struct qp *reading_qp(struct reading *objects, const struct device *device, uint32_t lqpn,
+			    uint32_t port);
 
 /* Free @allocation with the reading. */
 void *reading_own(struct reading *reading, void *allocation);
 /* A copy that lasts as long as the reading; NULL for NULL. */
 const char *reading_keep(struct reading *reading, const char *text);
+/* Replace the strings of @owner with such copies. */
+void reading_keep_owner(struct reading *reading, struct owner *owner);
 /* Note the present error, if @err is one, and go on. */
 void reading_tolerate(struct reading *reading, int err);
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ports with their counters, and the counters of QPs. */
+/* Ports, with their state and their counters. */
 #include "base/clock.h"
-#include "base/error.h"
-#include "kernel/members.h"
-#include "kernel/restrack.h"
 #include "kernel/sysfs.h"
 #include "survey/parts.h"
 
@@ -24,11 +21,11 @@ struct description {
 	uint64_t time;
 };
 
-static char *noisy_netdev_state(const struct description *known)
+static char *noisy_netdev_state(const struct device *device, const struct description *known)
 {
 	if (!known->netdev || !streq(known->link_layer ?: "", LINK_LAYER_ETHERNET))
 		return NULL;
-	return sysfs_state_of_speedless_netdev(known->netdev);
+	return sysfs_state_of_speedless_netdev(device, known->netdev);
 }
 
 static bool netdev_is_unchanged(const struct description *known, const char *state)
@@ -50,7 +47,7 @@ static int describe(const struct record *record, void *context)
 	free(known->netdev);
 	known->netdev = netdev ? xstrdup(netdev) : NULL;
 
-	netdev_state = noisy_netdev_state(known);
+	netdev_state = noisy_netdev_state(record->device, known);
 	known->is_settled = netdev_is_unchanged(known, netdev_state);
 	free(known->netdev_state);
 	known->netdev_state = netdev_state;
@@ -71,25 +68,10 @@ static int description_of(const struct device *device, uint32_t number, struct d
 	}
 	*result = known;
 	if (known->is_settled && clock_now() - known->time < NOISY_PORT_PERIOD)
-		netdev_state = noisy_netdev_state(known);
+		netdev_state = noisy_netdev_state(device, known);
 	if (netdev_is_unchanged(known, netdev_state))
 		return 0;
 	return device_query(device, number, RDMA_NLDEV_CMD_PORT_GET, describe, known);
-}
-
-static int read_statistics(const struct device *device, uint32_t port,
-			   struct statistics *statistics)
-{
-	int err;
-
-	sysfs_port_counters(device, port, "counters", statistics_add, statistics);
-	err = device_query(device, port, RDMA_NLDEV_CMD_STAT_GET, statistics_add_reply, statistics);
-	/* The reply has one page, which hfi1's hundreds of counters can exceed. */
-	if (err == -EMSGSIZE)
-		sysfs_port_counters(device, port, "hw_counters", statistics_add, statistics);
-	statistics->time = clock_now();
-	/* EINVAL says that the driver has none. */
-	return err == -EMSGSIZE || err == -EINVAL ? 0 : err;
 }
 
 static int add_port(const struct visit *visit, uint32_t number)
@@ -109,7 +91,7 @@ static int add_port(const struct visit *visit, uint32_t number)
 		.link_layer = known->link_layer,
 		.netdev = reading_keep(visit->reading, known->netdev),
 	};
-	err = read_statistics(visit->device, number, &port.statistics);
+	err = read_port_statistics(visit->device, number, &port.statistics);
 	reading_own(visit->reading, port.statistics.items);
 	vec_push(&visit->reading->ports, port);
 	return err;
@@ -120,34 +102,4 @@ int read_ports(struct visit *visit)
 	for (uint32_t number = 1; number <= visit->device->port_count; number++)
 		reading_tolerate(visit->reading, add_port(visit, number));
 	return 0;
-}
-
-static int add_counter(const struct record *record, void *context)
-{
-	const struct visit *visit = context;
-	struct qp_counter counter = {
-		.device = visit->kept,
-		.port = record_port(record),
-		.number = record_number_or(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 0),
-		.statistics.time = clock_now(),
-	};
-
-	reading_tolerate(visit->reading, members_read(record, &counter.lqpns));
-	statistics_add_reply(record, &counter.statistics);
-	reading_own(visit->reading, counter.lqpns.items);
-	reading_own(visit->reading, counter.statistics.items);
-	vec_push(&visit->reading->counters, counter);
-	if (visit->scope->meanwhile)
-		visit->scope->meanwhile(visit->scope->context);
-	return 0;
-}
-
-int read_counters(struct visit *visit)
-{
-	return restrack_list(&(struct restrack_query){
-		.kind = &restrack_counter,
-		.link.device = visit->device,
-		.handler = add_counter,
-		.context = visit,
-	});
 }

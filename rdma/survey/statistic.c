@@ -7,7 +7,7 @@
 void statistics_add(const char *name, struct value value, void *context)
 {
 	const struct meaning *meaning = meaning_of(name);
-	struct statistic added = { meaning->name, meaning->signal, value };
+	struct statistic added = { meaning->name, meaning->signal, .value = value };
 	struct statistics *statistics = context;
 	struct statistic *first = NULL;
 

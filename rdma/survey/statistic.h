@@ -21,6 +21,7 @@ struct statistic {
 	const char *name; /* the driver's; equal names are one pointer, which lasts for ever */
 	enum signal signal;
 	struct value value; /* for traffic in bytes or packets, whatever the driver counts in */
+	bool is_saturated;  /* it has stopped at its highest value, and misses what happens now */
 };
 
 struct statistics {

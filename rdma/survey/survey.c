@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "survey/parts.h"
+#include "survey/selection.h"
 
 const char *const part_names[] = {
 	[PART_PORTS] = "ports",	      [PART_LIMITS] = "limits", [PART_OBJECTS] = "objects",
@@ -30,14 +31,28 @@ void reading_tolerate(struct reading *reading, int err)
 		reading->error = error_save();
 }
 
-static bool is_selected(const struct scope *scope, const struct device *device)
+void reading_keep_owner(struct reading *reading, struct owner *owner)
 {
-	AUTO_FREE char *names = scope->devices ? xstrdup(scope->devices) : NULL;
+	owner->comm.text = reading_keep(reading, owner->comm.text);
+	owner->user = reading_keep(reading, owner->user);
+	owner->cgroup = reading_keep(reading, owner->cgroup);
+	owner->job = reading_keep(reading, owner->job);
+}
 
-	for (char *rest = names; rest;)
-		if (streq(strsep(&rest, ","), device->name))
-			return true;
-	return !names;
+int reading_error(const struct reading *reading)
+{
+	if (!reading->error)
+		return 0;
+	error_restore(xstrdup(reading->error));
+	return -EIO;
+}
+
+const struct device *reading_device(const struct reading *reading, const struct device *device)
+{
+	vec_for_each(kept, &reading->devices)
+		if ((*kept)->index == device->index)
+			return *kept;
+	return NULL;
 }
 
 static const struct device *keep_device(struct reading *reading, const struct device *device)
@@ -45,6 +60,8 @@ static const struct device *keep_device(struct reading *reading, const struct de
 	struct device *copy = reading_own(reading, xmemdup(device, sizeof(*device)));
 
 	copy->next = NULL;
+	copy->netns = NULL;
+	copy->netns_name = reading_keep(reading, device->netns_name);
 	copy->name = reading_keep(reading, device->name);
 	copy->attrs.data = reading_own(reading, xmemdup(device->attrs.data, device->attrs.length));
 	vec_push(&reading->devices, copy);
@@ -62,18 +79,16 @@ static struct reading *new_reading(enum part part)
 struct reading *reading_take(enum part part, const struct scope *scope)
 {
 	struct reading *reading = new_reading(part);
-	const struct device *first;
+	struct device_array devices = {};
 
 	reading->started = clock_now();
-	reading_tolerate(reading, device_list(&first));
-	for_each_device(device, first) {
-		struct visit visit = { reading, scope, .device = device };
+	reading_tolerate(reading, select_devices(scope, &devices));
+	vec_for_each(device, &devices) {
+		struct visit visit = { reading, scope, *device, keep_device(reading, *device) };
 
-		if (!is_selected(scope, device))
-			continue;
-		visit.kept = keep_device(reading, device);
 		reading_tolerate(reading, readers[part](&visit));
 	}
+	vec_free(&devices);
 	if (part == PART_LIMITS)
 		reading_tolerate(reading, finish_limits(reading));
 	reading->took = clock_now() - reading->started;
@@ -84,12 +99,15 @@ void reading_free(struct reading *reading)
 {
 	if (!reading)
 		return;
+	vec_for_each(holding, &reading->holdings)
+		ranges_free(&(*holding)->lqpns);
 	vec_for_each(allocation, &reading->allocations)
 		free(*allocation);
 	vec_free(&reading->allocations);
 	vec_free(&reading->devices);
 	vec_free(&reading->ports);
 	vec_free(&reading->accounts);
+	vec_free(&reading->unreadable_cgroups);
 	vec_free(&reading->caps);
 	cgroup_caps_free(&reading->cgroup_caps);
 	idmap_clear(&reading->process_caps, NULL);
@@ -97,8 +115,13 @@ void reading_free(struct reading *reading)
 	vec_free(&reading->gaps);
 	vec_free(&reading->qps);
 	idmap_clear(&reading->qps_by_number, NULL);
+	vec_free(&reading->qp_dumps);
+	vec_free(&reading->port_packets);
+	vec_free(&reading->losses);
+	vec_free(&reading->charges);
 	vec_free(&reading->ceilings);
 	vec_free(&reading->counters);
+	vec_free(&reading->advice);
 	free(reading->error);
 	free(reading);
 }
@@ -119,6 +142,11 @@ struct reading *survey_update(struct survey *survey, struct reading *reading)
 {
 	struct reading *replaced = survey->parts[reading->part];
 
+	follow_ports(reading, replaced);
+	follow_counters(reading, replaced);
+	follow_qps(reading, replaced);
+	if (reading->part == PART_OBJECTS)
+		take_charges(reading, survey->parts[PART_LIMITS]);
 	survey->parts[reading->part] = reading;
 	return replaced;
 }
@@ -126,8 +154,5 @@ struct reading *survey_update(struct survey *survey, struct reading *reading)
 int survey_read(struct survey *survey, enum part part, const struct scope *scope)
 {
 	reading_free(survey_update(survey, reading_take(part, scope)));
-	if (!survey->parts[part]->error)
-		return 0;
-	error_restore(xstrdup(survey->parts[part]->error));
-	return -EIO;
+	return reading_error(survey->parts[part]);
 }

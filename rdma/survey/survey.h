@@ -9,7 +9,7 @@
 #include "base/idmap.h"
 #include "kernel/cgroupfs.h"
 #include "kernel/pace_cgroup.h"
-#include "survey/statistic.h"
+#include "survey/flow.h"
 
 enum part {
 	PART_PORTS,
@@ -26,10 +26,14 @@ extern const char *const part_names[PART_COUNT];
 
 /* What to read. */
 struct scope {
-	const char *devices; /* names between commas; NULL for all */
-	bool processes;	     /* of an owner, more than its cgroup and job */
-	bool qps;	     /* keep each QP */
-	bool maxima;	     /* ask each device for its own limits */
+	const char *devices;	 /* names between commas; NULL for all */
+	const char *excluded;	 /* shell patterns between commas, or NULL */
+	unsigned int only_kinds; /* of objects, as KIND_BIT()s; 0 for all */
+	bool processes;		 /* of an owner, more than its cgroup and job */
+	bool qps;		 /* keep each QP */
+	bool traffic;		 /* and what it takes to tell how much each has sent */
+	bool advice;		 /* on how to get better figures of traffic */
+	bool maxima;		 /* ask each device for its own limits */
 	/* If set, called often during long dumps. It may read other parts. */
 	void (*meanwhile)(void *context);
 	void *context;
@@ -49,7 +53,16 @@ enum kind {
 
 #define for_each_kind(each) for (enum kind each = 0; each < KIND_COUNT; each++)
 
+#define KIND_BIT(kind) (1U << (kind))
+
 extern const char *const kind_names[KIND_COUNT];
+/* The limit on each kind; CGROUP_KEY_COUNT for CM IDs, which are not charged. */
+extern const enum cgroup_key kind_keys[KIND_COUNT];
+
+static inline bool kind_is_hca_object(enum kind kind)
+{
+	return kind > KIND_CTX && kind < KIND_CM_ID;
+}
 
 struct port {
 	const struct device *device;
@@ -57,6 +70,7 @@ struct port {
 	struct value state, physical_state, rate;
 	const char *link_layer, *netdev;
 	struct statistics statistics;
+	struct flow flow; /* since the reading before */
 };
 
 struct owner {
@@ -71,21 +85,71 @@ struct owner {
 struct holding {
 	struct owner owner;
 	const struct device *device;
+	uint32_t thread; /* 0 if there is none */
 	uint64_t counts[KIND_COUNT], qps_in_error;
+	uint64_t fastest_qp; /* the highest cap on one of its QPs; UINT64_MAX if one has none */
+	struct ranges lqpns; /* if the scope keeps QPs */
+};
+
+/* Why the packets that a QP has sent are not known. A higher one hides a lower one. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_CHANGED,	     /* it was connected, reset or destroyed between the readings */
+	DOUBT_WRAP,	     /* its sequence number may have gone all the way round */
+	DOUBT_NO_PORT_COUNT, /* its port has no count of packets to rule that out by */
+	DOUBT_NO_PSN,	     /* it has none */
+	DOUBT_COUNT
 };
 
 struct qp {
 	const struct holding *holding;
 	uint64_t pace_rate; /* 0 for none */
-	uint32_t lqpn, rqpn, port;
+	uint32_t lqpn, rqpn, pdn, port, sq_psn;
 	uint8_t type, state;
+	/* Since the reading before, by its sequence number. Absent in a first reading. */
+	struct value packets_per_second;
+	uint8_t doubt;
+};
+
+/* All packets that a port has sent and received, on either side of a dump of its QPs. */
+struct port_packets {
+	const struct device *device;
+	uint32_t port;
+	struct value before, after;
+};
+
+struct qp_dump {
+	const struct device *device;
+	uint64_t time; /* halfway through */
+};
+
+/* An owner that lost a connected QP since the reading before, with whatever that sent meanwhile. */
+struct loss {
+	struct owner owner;
+	const struct device *device;
+	bool has_left; /* altogether, so that its counters have gone too */
 };
 
 struct qp_counter {
 	const struct device *device;
 	uint32_t port, number;
 	struct ranges lqpns;
+	bool is_sum_of_qps; /* of all they ever sent, so that it jumps when one joins or leaves */
 	struct statistics statistics;
+	struct flow flow; /* since the reading before */
+};
+
+/* How a device can be made to count the bytes of each job, or why it cannot. */
+struct advice {
+	const struct device *device;
+	const char *text;
+};
+
+/* What a cgroup is charged with, less what its children are. */
+struct charge {
+	const struct device *device;
+	const char *cgroup;
+	uint64_t handles, objects;
 };
 
 struct cap {
@@ -102,6 +166,7 @@ struct ceiling {
 struct gap {
 	const struct device *device;
 	enum kind kind;
+	bool has_failed; /* otherwise this kernel lists none of that kind */
 };
 
 /* One part, read once. It fills only the lists of that part. */
@@ -113,21 +178,29 @@ struct reading {
 
 	VEC(struct port) ports;
 	VEC(struct cgroup_account) accounts; /* by device, then path */
-	VEC(struct cap) caps;		     /* cgroups, then processes, then QPs */
-	struct cgroup_caps cgroup_caps;	     /* those again, for lookups */
+	VEC(const char *) unreadable_cgroups;
+	VEC(struct cap) caps;		/* cgroups, then processes, then QPs */
+	struct cgroup_caps cgroup_caps; /* those again, for lookups */
 	struct idmap process_caps;
 	VEC(struct holding *) holdings;
 	VEC(struct gap) gaps;
 	VEC(struct qp) qps;
 	struct idmap qps_by_number; /* filled on first use */
+	VEC(struct qp_dump) qp_dumps;
+	VEC(struct port_packets) port_packets;
+	VEC(struct loss) losses;
+	VEC(struct charge) charges; /* from the limits as they were just before; sorted as those */
 	VEC(struct ceiling) ceilings;
 	VEC(struct qp_counter) counters;
+	VEC(struct advice) advice;
 
 	VEC(void *) allocations;
 };
 
 struct reading *reading_take(enum part part, const struct scope *scope);
 void reading_free(struct reading *reading);
+/* Makes its error, if it has one, the present one. */
+int reading_error(const struct reading *reading);
 
 /* The latest reading of each part. One that has not been read is empty, and started at 0. */
 struct survey {
@@ -136,7 +209,7 @@ struct survey {
 
 void survey_init(struct survey *survey);
 void survey_free(struct survey *survey);
-/* Gives the reading that this replaces, to be freed. */
+/* Works out the rates since the reading that this replaces, and gives that one, to be freed. */
 struct reading *survey_update(struct survey *survey, struct reading *reading);
 /* Read a part now. The error is the reading's. */
 int survey_read(struct survey *survey, enum part part, const struct scope *scope);
@@ -146,7 +219,15 @@ int survey_read(struct survey *survey, enum part part, const struct scope *scope
 /* The account that the cgroup @path is charged to: its own, or its nearest ancestor's. */
 const struct cgroup_account *survey_account(const struct survey *survey,
 					    const struct device *device, const char *path);
-const struct qp *survey_qp(const struct survey *survey, const struct device *device, uint32_t lqpn);
+/* The same among the charges. */
+const struct charge *survey_charge(const struct survey *survey, const struct device *device,
+				   const char *path);
+/* One of the QPs of @counter. */
+const struct qp *survey_qp(const struct survey *survey, const struct qp_counter *counter,
+			   uint32_t lqpn);
+
+/* Whether readings that are closer together would give the packets of more QPs. */
+bool survey_may_have_wrapped(const struct survey *survey);
 
 /* The lowest cap on the owner's process or above its cgroup; absent if there is none. */
 struct value survey_rate_cap(const struct survey *survey, const struct device *device,

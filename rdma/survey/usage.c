@@ -1,24 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/usage.h"
-
 #include "kernel/cgroup_path.h"
+#include "survey/rows.h"
 
-/* A holding, with what the grouping leaves of its owner. */
-struct member {
-	struct owner owner;
-	const struct holding *holding;
+struct ranking {
+	const struct usage_query *query;
+	enum signal traffic;
 };
 
-/* CM IDs are not charged. */
-static const enum cgroup_key cgroup_keys[KIND_COUNT] = {
-	[KIND_CTX] = CGROUP_UCTX,	 [KIND_PD] = CGROUP_PD,		[KIND_CQ] = CGROUP_CQ,
-	[KIND_QP] = CGROUP_QP,		 [KIND_SRQ] = CGROUP_SRQ,	[KIND_MR] = CGROUP_MR,
-	[KIND_CM_ID] = CGROUP_KEY_COUNT, [KIND_MR_MEM] = CGROUP_MR_MEM,
-};
-
-static struct owner narrow(const struct owner *owner, enum grouping by)
+struct owner owner_narrow(const struct owner *owner, enum grouping by)
 {
-	struct owner rest = { .comm = text_value(owner->is_kernel ? "kernel" : "unknown") };
+	struct owner rest = { .comm = text_value(owner->is_kernel ? "kernel" : "unknown"),
+			      .is_kernel = owner->is_kernel };
 
 	if (by == BY_PROCESS)
 		return *owner;
@@ -27,7 +19,7 @@ static struct owner narrow(const struct owner *owner, enum grouping by)
 	if (by == BY_USER && owner->user)
 		return (struct owner){ .user = owner->user };
 	/* A job's cgroup is the one above all of its members, which is found as they join. */
-	if (by != BY_USER && (owner->cgroup || (by == BY_JOB && owner->job)))
+	if (by != BY_USER && (owner->cgroup || owner->job))
 		return (struct owner){ .cgroup = owner->cgroup, .job = owner->job };
 	rest.comm.bracketed = true;
 	return rest;
@@ -38,33 +30,64 @@ static int compare_text(const char *left, const char *right)
 	return left && right ? strcmp(left, right) : COMPARE(!left, !right);
 }
 
-static int compare_owners(const struct owner *left, const struct owner *right, enum grouping by)
+/* On cgroup v1 many jobs can be in one cgroup of the rdma hierarchy, and each keeps its row. */
+int owner_compare(const struct owner *left, const struct owner *right, enum grouping by)
 {
+	int order;
+
 	if (left->pid.present || right->pid.present)
 		return COMPARE(left->pid.number, right->pid.number);
 	if (by == BY_JOB && (left->job || right->job))
 		return compare_text(left->job, right->job);
-	return compare_text(left->cgroup, right->cgroup)     ?:
-		       compare_text(left->user, right->user) ?:
-		       compare_text(left->comm.text, right->comm.text);
+	order = compare_text(left->cgroup, right->cgroup) ?: compare_text(left->job, right->job);
+	order = order ?: compare_text(left->user, right->user);
+	return order ?: compare_text(left->comm.text, right->comm.text);
 }
 
+static int compare_rows_of(const struct member *left, const struct member *right, enum grouping by)
+{
+	int order = COMPARE(left->device->index, right->device->index);
+
+	return order ?: owner_compare(&left->owner, &right->owner, by);
+}
+
+/* Within a row holdings come first, since the first member gives the row its owner. */
 static int compare_members(const void *a, const void *b, void *by)
 {
 	const struct member *left = a, *right = b;
+	int order = compare_rows_of(left, right, *(enum grouping *)by);
 
-	return COMPARE(left->holding->device->index, right->holding->device->index) ?:
-		       compare_owners(&left->owner, &right->owner, *(enum grouping *)by);
+	order = order ?: COMPARE(!left->holding, !right->holding);
+	return order ?: COMPARE(!!left->loss, !!right->loss);
 }
 
-static int largest_first(const void *a, const void *b, void *by)
+static int compare_ranks(const void *a, const void *b, void *context)
 {
 	const struct usage *left = *(struct usage *const *)a, *right = *(struct usage *const *)b;
+	const struct ranking *ranking = context;
+	int order = 0;
 
-	return COMPARE(right->objects, left->objects) ?:
-		       COMPARE(right->counts[KIND_MR_MEM].number, left->counts[KIND_MR_MEM].number) ?:
-		       COMPARE(left->device->index, right->device->index) ?:
-		       compare_owners(&left->owner, &right->owner, *(enum grouping *)by);
+	if (ranking->query->busiest_first)
+		order = COMPARE(right->flow.of[ranking->traffic].number,
+				left->flow.of[ranking->traffic].number);
+	order = order ?: COMPARE(right->objects, left->objects);
+	order = order ?:
+			COMPARE(right->counts[KIND_MR_MEM].number,
+				left->counts[KIND_MR_MEM].number);
+	order = order ?: COMPARE(left->device->index, right->device->index);
+	return order ?: owner_compare(&left->owner, &right->owner, ranking->query->by);
+}
+
+/* Bytes rank the rows only if every row that sends has them. */
+static void rank(struct usage_table *table, const struct usage_query *query)
+{
+	struct ranking ranking = { query, SIGNAL_TX_BYTES };
+
+	vec_for_each(row, &table->rows)
+		if ((*row)->flow.of[SIGNAL_TX_PACKETS].number &&
+		    !(*row)->flow.of[SIGNAL_TX_BYTES].present)
+			ranking.traffic = SIGNAL_TX_PACKETS;
+	vec_sort_with(&table->rows, compare_ranks, &ranking);
 }
 
 /* The row keeps its own copy of the cgroup's path behind it, to cut down. */
@@ -84,16 +107,31 @@ static struct usage *add_row(struct usage_table *table, const struct device *dev
 	return row;
 }
 
+static void add_counts(struct usage *row, const struct holding *holding)
+{
+	for_each_kind(kind) {
+		row->counts[kind].number += holding->counts[kind];
+		if (kind != KIND_MR_MEM)
+			row->objects += holding->counts[kind];
+	}
+	row->qps_in_error += holding->qps_in_error;
+	row->fastest_qp = MAX(row->fastest_qp, holding->fastest_qp);
+}
+
 static void join(struct usage *row, const struct member *member)
 {
 	char *path = (char *)row->owner.cgroup;
 
-	for_each_kind(kind) {
-		row->counts[kind].number += member->holding->counts[kind];
-		if (kind != KIND_MR_MEM)
-			row->objects += member->holding->counts[kind];
+	if (member->loss) {
+		row->unmeasured = number_value(DOUBT_CHANGED);
+		row->has_lost_counters |= member->loss->has_left;
+		return;
 	}
-	row->qps_in_error += member->holding->qps_in_error;
+	if (member->holding)
+		add_counts(row, member->holding);
+	value_add(&row->other, member->other);
+	row->objects += member->other.number;
+	row->has_unknown_others |= !member->other.present && !member->is_never_charged;
 	while (path && member->owner.cgroup && !path_is_under(member->owner.cgroup, path) &&
 	       path_go_up(path))
 		;
@@ -125,7 +163,7 @@ static void add_cgroup_limits(struct usage *row, const struct survey *survey)
 	row->hca_handle = charge(survey, account, CGROUP_HCA_HANDLE);
 	row->hca_object = charge(survey, account, CGROUP_HCA_OBJECT);
 	for_each_kind(kind) {
-		enum cgroup_key key = cgroup_keys[kind];
+		enum cgroup_key key = kind_keys[kind];
 
 		if (key != CGROUP_KEY_COUNT && account->keys[key].max != CGROUP_UNLIMITED)
 			limit(&row->counts[kind], account->keys[key].max);
@@ -148,6 +186,17 @@ static void drop_unknown_counts(struct usage *row, const struct survey *survey)
 				row->counts[gap->kind] = (struct value){};
 	if (!row->counts[KIND_MR].present)
 		row->counts[KIND_MR_MEM] = (struct value){};
+	if (row->has_unknown_others)
+		row->other = (struct value){};
+}
+
+/* A QP stays under the caps of the cgroup that it was made in, wherever its process goes. */
+static void add_rate_cap(struct usage *row, const struct survey *survey)
+{
+	struct value cap = survey_rate_cap(survey, row->device, &row->owner);
+
+	if (row->fastest_qp <= cap.number)
+		row->rate_max = cap;
 }
 
 static void add_idle_devices(struct usage_table *table, const struct survey *survey)
@@ -162,24 +211,39 @@ static void add_idle_devices(struct usage_table *table, const struct survey *sur
 	}
 }
 
+static void gather(struct members *members, const struct survey *survey,
+		   const struct usage_query *query)
+{
+	for_each_part(part)
+		vec_for_each(each, &survey->parts[part]->holdings)
+			if (usage_wants(query, &(*each)->owner))
+				vec_push(members,
+					 (struct member){ owner_narrow(&(*each)->owner, query->by),
+							  (*each)->device, .holding = *each });
+	share_unlisted(members, survey, query);
+	vec_for_each(loss, &survey->parts[PART_OBJECTS]->losses)
+		if (usage_wants(query, &loss->owner))
+			vec_push(members, (struct member){ owner_narrow(&loss->owner, query->by),
+							   loss->device, .loss = loss });
+}
+
 static void group(struct usage_table *table, const struct survey *survey,
 		  const struct usage_query *query)
 {
 	enum grouping by = query->by;
-	VEC(struct member) members = {};
+	struct members members = {};
 	struct usage *row = NULL;
 
-	for_each_part(part)
-		vec_for_each(holding, &survey->parts[part]->holdings)
-			if (!query->wanted || query->wanted(*holding, query->context))
-				vec_push(&members, (struct member){ narrow(&(*holding)->owner, by),
-								    *holding });
+	gather(&members, survey, query);
 	vec_sort_with(&members, compare_members, &by);
 	vec_for_each(member, &members) {
-		if (!row || compare_members(member - 1, member, &by))
-			row = add_row(table, member->holding->device, &member->owner);
-		join(row, member);
-		idmap_put(&table->by_holding, (uintptr_t)member->holding, row);
+		/* An owner of whom nothing is left gets no row. */
+		if (member == members.items || compare_rows_of(member - 1, member, by))
+			row = member->loss ? NULL : add_row(table, member->device, &member->owner);
+		if (row)
+			join(row, member);
+		if (member->holding)
+			idmap_put(&table->by_holding, (uintptr_t)member->holding, row);
 	}
 	vec_free(&members);
 }
@@ -198,10 +262,11 @@ void usage_table_fill(struct usage_table *table, const struct survey *survey,
 			add_device_limits(*row, survey);
 		if ((*row)->owner.cgroup)
 			add_cgroup_limits(*row, survey);
-		(*row)->rate_max = survey_rate_cap(survey, (*row)->device, &(*row)->owner);
+		add_rate_cap(*row, survey);
 		drop_unknown_counts(*row, survey);
 	}
-	vec_sort_with(&table->rows, largest_first, &by);
+	add_traffic(table, survey);
+	rank(table, query);
 }
 
 void usage_table_clear(struct usage_table *table)
@@ -210,24 +275,4 @@ void usage_table_clear(struct usage_table *table)
 		free(*row);
 	vec_free(&table->rows);
 	idmap_clear(&table->by_holding, NULL);
-}
-
-/* A QP that is newer than the reading of objects has no say. */
-const struct usage *usage_of_counter(const struct usage_table *table, const struct survey *survey,
-				     const struct qp_counter *counter)
-{
-	const struct usage *common = NULL;
-
-	for_each_number(lqpn, &counter->lqpns) {
-		const struct qp *qp = survey_qp(survey, counter->device, lqpn);
-		const struct usage *row;
-
-		if (!qp)
-			continue;
-		row = usage_of_qp(table, qp);
-		if (!row || (common && row != common))
-			return NULL;
-		common = row;
-	}
-	return common;
 }

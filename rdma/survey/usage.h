@@ -13,26 +13,41 @@ enum grouping {
 	BY_JOB /* what is in no job goes by its cgroup */
 };
 
+enum traffic_source {
+	SOURCE_COUNTERS,
+	SOURCE_PSN
+};
+
 /* What one owner has on one device. It points into the survey's readings. */
 struct usage {
 	struct owner owner; /* only what the grouping makes common to the row */
 	const struct device *device;
 	struct value counts[KIND_COUNT];
+	struct value other; /* objects that are charged, but that no listing has */
+	bool has_unknown_others;
 	uint64_t objects, qps_in_error;
 	struct value hca_handle, hca_object; /* of the cgroup that sets the limit */
 	struct value rate_max;
+	uint64_t fastest_qp; /* as in a holding */
+
+	/* Between the last two readings. Each figure covers all of the row's QPs, or is absent. */
+	struct flow flow;
+	bool has_lost_counters;
+	struct value source;	 /* enum traffic_source, if the flow has traffic */
+	struct value unmeasured; /* enum doubt, if it has none though it has QPs */
 };
 
 struct usage_table {
-	VEC(struct usage *) rows; /* largest first */
+	VEC(struct usage *) rows; /* largest first, unless the query says otherwise */
 	struct idmap by_holding;
 };
 
-/* If @wanted is set, only the holdings for which it is true count. */
+/* If @wanted is set, only the owners for which it is true count. */
 struct usage_query {
 	enum grouping by;
-	bool (*wanted)(const struct holding *holding, const void *context);
+	bool (*wanted)(const struct owner *owner, const void *context);
 	const void *context;
+	bool busiest_first;
 };
 
 void usage_table_fill(struct usage_table *table, const struct survey *survey,
@@ -48,5 +63,8 @@ static inline const struct usage *usage_of_qp(const struct usage_table *table, c
 /* The row that has all of the counter's QPs, or NULL if no one row does. */
 const struct usage *usage_of_counter(const struct usage_table *table, const struct survey *survey,
 				     const struct qp_counter *counter);
+
+/* How to get a better figure for the first row whose traffic is not in bytes; or NULL. */
+const char *usage_advice(const struct usage_table *table, const struct survey *survey);
 
 #endif

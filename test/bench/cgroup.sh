@@ -45,6 +45,34 @@ listing() {
 	goal "cgroup show / find and cat, $KERNEL" "$(ratio "$text" "$floor")" '<=' 1
 }
 
+# The guest's seconds for a batch that limits COUNT jobs, which began before they were counted.
+limit_running_jobs() {
+	local n pids
+	start_ready hold processes "$1" qp $((4 * $1))
+	read -ra pids <"/proc/$PID/task/$PID/children" || true
+	[ ${#pids[@]} = "$1" ]
+	mkdir "$CG/jobs"
+	seq -f "$CG/jobs/%g" 0 $(($1 - 1)) | xargs mkdir
+	for n in "${!pids[@]}"; do
+		echo "${pids[n]}" >"$CG/jobs/$n/cgroup.procs"
+		echo "cgroup set /jobs/$n dev all hca_object 1000"
+	done >"$TMPDIR/batch"
+	RUNS=1 measure rdma -b "$TMPDIR/batch" 2>"$TMPDIR/notes"
+	[ "$(grep -c 'already hold' "$TMPDIR/notes")" = "$1" ]
+	echo "$seconds"
+}
+
+running_jobs() {
+	local count few many
+	count=$(sized 200 10)
+	few=$(guest stock-6.12 --icount -- limit_running_jobs "$count")
+	many=$(guest stock-6.12 --icount -- limit_running_jobs $((10 * count)))
+	heading "A batch of limits over running jobs, in 10^9 instructions"
+	row "$count jobs" "$few"
+	row "$((10 * count)) jobs" "$many"
+	goal "ten times the running jobs" "$(ratio "$many" "$few")" '<=' 12
+}
+
 # The guest's seconds for QPs made and destroyed four cgroups deep.
 cycle_qps() {
 	make_cgroups /a /a/b /a/b/c /a/b/c/d
@@ -60,6 +88,8 @@ main() {
 	row "kernel, cgroups" find+cat text JSON table
 	guest stock-6.12 -- listing
 	guest kernel -- listing
+
+	running_jobs
 
 	# The same kernel less the cgroup patches: only the RDMA files are rebuilt.
 	"$PROJECT/kernel-patches/scripts/kernel" kernel "$without" modules

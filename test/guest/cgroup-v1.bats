@@ -50,3 +50,12 @@ only_v1() {
 		[["/job", 3, 3, 1], ["/job/task", 3, 3, 1]]'
 	fails "root cgroup takes no limits" only_v1 rdma cgroup set / dev rxe0 qp 1
 }
+
+@test "jobs that share a cgroup of the rdma hierarchy keep their own rows" {
+	start_ready in-cgroup /slurm/job_1 hold qp 1
+	start_ready in-cgroup /slurm/job_2 hold qp 2
+	succeeds rdma metrics
+	# shellcheck disable=SC2154 # succeeds sets it
+	assert_contains "$output" 'objects{device="rxe0",cgroup="/",workload="slurm:1",kind="qp"} 1'
+	assert_contains "$output" 'objects{device="rxe0",cgroup="/",workload="slurm:2",kind="qp"} 2'
+}

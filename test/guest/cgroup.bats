@@ -90,7 +90,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 # bats test_tags=needs:unpatched
 @test "a key that the kernel lacks is refused with its tier, before anything is written" {
 	mkdir "$CG/job"
-	fails "cannot limit qp; that takes the kernel tier" \
+	fails "cannot limit qp." \
 		rdma cgroup set /job dev rxe0 hca_object 5 qp 5
 	fails "cannot limit mr_mem" rdma cgroup exec /new dev all mr_mem 1g -- true
 	assert_controller_off
@@ -154,7 +154,6 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	capture rdma cgroup exec /new/job dev all qp 1 -- /no/such/program
 	assert_equal "$status $stderr" "127 Cannot run '/no/such/program': No such file or directory"
 	[ ! -e "$CG/new" ]
-	assert_controller_off
 
 	mkdir "$CG/job"
 	succeeds rdma cgroup set /job dev hca0 qp 5 pd 6
@@ -263,4 +262,42 @@ in_container() {
 		cgroup show dev rxe0
 	END
 	assert_equal "$output" "cgroup /b dev rxe0 hca_handle 0 hca_object 0/2 "
+}
+
+# fail_slowly ARGUMENT...: an exec that is held before it finds that its program is missing.
+fail_slowly() {
+	start strace -o /dev/null -e trace=execve -P /no/such/program \
+		-e inject=execve:signal=STOP rdma cgroup exec "$@" -- /no/such/program
+	is_held() { [[ $(ps -o stat= --ppid "$PID") == [tT]* ]] && grep -qs =10 "$CG/a/rdma.max"; }
+	wait_until is_held
+}
+
+let_it_fail() {
+	has_failed() { pkill -CONT -P "$PID" || has_ended "$PID"; has_ended "$PID"; }
+	wait_until has_failed
+	assert_contains "$(<"$LOG")" "Cannot run '/no/such/program'"
+}
+
+@test "an exec that fails takes back nothing that somebody else has set meanwhile" {
+	mkdir "$CG/b"
+	fail_slowly /a dev rxe0 hca_handle 3 hca_object 10
+	rdma cgroup set /b dev rxe0 hca_object 5
+	rdma cgroup set /a dev rxe0 hca_handle 4
+	let_it_fail
+	assert_cgroup /b rdma.max hca_object 5
+	assert_cgroup /a rdma.max hca_handle 4
+	assert_cgroup /a rdma.max hca_object max
+}
+
+# bats test_tags=needs:contexts
+@test "a batch of limits on running jobs shares its dumps" {
+	local n requests
+	for n in {1..20}; do
+		start_ready in-cgroup "/jobs/$n" hold qp 1
+		echo "cgroup set /jobs/$n dev rxe0 hca_object 100"
+	done >"$BATS_TEST_TMPDIR/batch"
+	capture strace -o "$BATS_TEST_TMPDIR/calls" -e trace=openat rdma -b "$BATS_TEST_TMPDIR/batch"
+	assert_equal "$status $(grep -c 'already hold 3 hca_object' <<<"$stderr")" "0 20"
+	requests=$(grep -c '/proc/[0-9]*/cgroup' "$BATS_TEST_TMPDIR/calls")
+	((requests < 20 * 20 / 2)) || fail "it looked at processes $requests times"
 }

@@ -30,7 +30,7 @@ blocks() {
 
 # Figures and alignment vary from run to run.
 shape() {
-	sed -E 's/[0-9][0-9.]*/N/g; s/ +/ /g; s/^ | $//g'
+	sed -E 's/[0-9][0-9.]*/N/g; s,[kMG]bit/s,bit/s,g; s/ +/ /g; s/^ | $//g'
 }
 
 # Each command succeeds, and prints at least the lines that the guide shows.
@@ -70,11 +70,6 @@ start_sender() {
 
 @test "keep settings across a reboot" {
 	run_examples "Keep settings across a reboot"
-}
-
-@test "the Slurm prolog" {
-	SLURM_JOB_ID=42 succeeds sh -c "$(blocks sh "A Slurm job")"
-	assert_cgroup /system.slice/slurmstepd.scope/job_42 rdma.max hca_object 1000
 }
 
 @test "monitor a fleet" {

@@ -5,6 +5,7 @@ load ../lib/helpers
 
 PORT=9315
 HCA=/sys/class/infiniband/hca0
+ADAPTER=/sys/module/test_adapter/parameters
 
 teardown() {
 	stop_all
@@ -42,7 +43,7 @@ assert_sample() {
 }
 
 # bats test_tags=needs:adapter
-@test "port counters are in bytes, and one that cannot be read is absent" {
+@test "port counters are in bytes, and a broken device hides no other" {
 	load_adapter devices=2 broken=1
 	start_ready hold-raw dev hca1 qp 1
 	echo 1000 >$HCA/ports/1/counters/port_xmit_data
@@ -52,8 +53,6 @@ assert_sample() {
 	assert_sample 'port_speed_bytes_per_second{device="hca0",port="1"} 12500000000'
 	assert_sample 'port_transmit_wait_ticks_total{device="hca0",port="1"} 0'
 	assert_sample 'port_errors_total{device="hca0",port="2",name="link_downed"} 5'
-	assert_lacks "$output" 'wait_ticks_total{device="hca0",port="2"'
-	assert_lacks "$output" 'port="2",name="symbol_error"'
 	assert_lacks "$output" hca1
 
 	# The broken device, which was not read above, hides nothing of the others.
@@ -148,4 +147,50 @@ has_data() {
 	done
 	rdma cgroup unset /known
 	reset_devices
+}
+
+@test "metrics leaves devices out, and gives the rest when one is missing" {
+	add_rxe 1
+	succeeds rdma metrics exclude 'rxe[1-9]'
+	assert_lacks "$output" rxe1
+	fails "Wrong device name - rxe7" rdma metrics dev rxe7,rxe1
+	assert_sample 'port_state{device="rxe1",port="1"} 4'
+	serve rdma metrics listen $PORT dev rxe0,rxe7
+	scrape
+	assert_sample 'port_state{device="rxe0",port="1"} 4'
+	assert_sample 'reading_success{part="ports"} 0'
+	reset_devices
+}
+
+# bats test_tags=needs:adapter
+@test "a counter that is stuck or fails to read does not pass for calm, and is not read again" {
+	load_adapter
+	echo 300 >$HCA/ports/1/counters/link_downed
+	echo 254 >$HCA/ports/2/counters/link_downed
+	succeeds rdma metrics dev hca0
+	assert_equal "$(grep ^rdmatool_port_saturated <<<"$output")" \
+		'rdmatool_port_saturated{device="hca0",port="1",name="link_downed"} 1'
+	assert_sample 'port_unreadable_statistics{device="hca0",port="1"} 0'
+	succeeds rdma doctor dev hca0
+	assert_matches "$output" 'warning counters: On hca0/1 these have stopped.*: link_downed\.'
+
+	echo 1 >$ADAPTER/pma_fails
+	serve rdma metrics listen $PORT dev hca0
+	scrape
+	assert_sample "port_unreadable_statistics{device=\"hca0\",port=\"1\"} $(find $HCA/ports/1/counters -type f | wc -l)"
+	assert_lacks "$output" symbol_error
+	echo 0 >$ADAPTER/pma_reads
+	scrape
+	assert_equal "$(<$ADAPTER/pma_reads)" 0
+}
+
+# bats test_tags=needs:adapter
+@test "in switchdev mode the function's traffic is counted once, and read once" {
+	load_adapter personality=mlx5_roce switchdev=8
+	echo 1000 >$HCA/ports/1/counters/port_xmit_data
+	echo 0 >$ADAPTER/pma_reads
+	succeeds rdma metrics dev hca0
+	assert_equal "$(grep ^rdmatool_port_transmit_bytes <<<"$output")" \
+		'rdmatool_port_transmit_bytes_total{device="hca0",port="1"} 4000'
+	assert_equal "$(<$ADAPTER/pma_reads)" "$(find $HCA/ports/1/counters -type f | wc -l)"
 }

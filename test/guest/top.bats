@@ -21,7 +21,7 @@ teardown() {
 	shows "^ *$many many +root +slurm:7 .* 30 "
 	assert_matches "$screen" 'many.*big\\x1b\[2J'
 
-	press Left Left
+	press Left Left Left Left
 	shows 'sorted by MR;'
 	assert_matches "$screen" 'big.*many'
 	press r

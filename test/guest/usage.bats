@@ -126,3 +126,66 @@ link rxe0/1 index 4 gid 2001:0db8:0000:0000:0000:0000:0000:0001 type RoCEv2 netd
 	succeeds rdma -j -d dev
 	assert_json '.[0] | has("pci") or has("numa_node") | not'
 }
+
+@test "objects that no listing has are counted from the cgroup's charge" {
+	start_ready rdma cgroup exec /ucx/a -- hold qp 1 ah 7
+	local alone=$PID
+	start_ready rdma cgroup exec /ucx/b -- hold ah 3
+	start_ready rdma cgroup exec /ucx/b -- hold qp 1
+	succeeds rdma -j usage cgroup /ucx
+	assert_json "map([.pid == $alone, has(\"pid\"), .cgroup, .other]) | sort == [[false, false, \"/ucx/b\", 3],
+		[false, true, \"/ucx/b\", null], [false, true, \"/ucx/b\", null], [true, true, \"/ucx/a\", 7]]"
+	succeeds rdma metrics
+	assert_contains "$output" 'objects{device="rxe0",cgroup="/ucx/a",kind="other"} 7'
+	assert_contains "$output" 'objects{device="rxe0",cgroup="/ucx/b",kind="other"} 3'
+	offers contexts || return 0
+
+	# A process that moves leaves its charge behind, which is not its neighbour's.
+	echo "$PID" >/sys/fs/cgroup/ucx/a/cgroup.procs
+	succeeds rdma -j usage by cgroup cgroup /ucx
+	assert_json 'length == 2 and all(has("other") | not)'
+}
+
+@test "beside an unreadable cgroup the rest is whole, and no ancestor's limit passes for its own" {
+	start_ready rdma cgroup exec /users/private dev rxe0 hca_object 5 -- hold qp 1
+	start_ready rdma cgroup exec /users/open -- hold qp 2
+	rdma cgroup set /users dev rxe0 hca_object 99
+	chmod 700 /sys/fs/cgroup/users/private
+	fails /users/private as-user rdma -j usage by cgroup cgroup /users
+	assert_json 'map([.cgroup, .qp, ."hca_object-max"]) == [["/users/open", 2, 99], ["/users/private", 1, null]]'
+	chmod 755 /sys/fs/cgroup/users/private
+	rdma cgroup unset /users
+	rdma cgroup unset /users/private
+}
+
+# bats test_tags=needs:unpatched
+@test "the QPs of NVMe over Fabrics are its own, not the connection manager's" {
+	local target=/sys/kernel/config/nvmet pair
+	modprobe -a nvmet-rdma nvme-rdma
+	mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config
+	mkdir $target/subsystems/disk $target/ports/1
+	echo 1 >$target/subsystems/disk/attr_allow_any_host
+	for pair in trtype=rdma adrfam=ipv4 traddr=192.0.2.1 trsvcid=4420; do
+		echo ${pair#*=} >$target/ports/1/addr_${pair%=*}
+	done
+	ln -s $target/subsystems/disk $target/ports/1/subsystems/disk
+	echo transport=rdma,traddr=192.0.2.1,trsvcid=4420,nqn=disk >/dev/nvme-fabrics
+	capture rdma -j usage
+	echo 1 >/sys/class/nvme/nvme0/delete_controller
+	rm $target/ports/1/subsystems/disk
+	rmdir $target/ports/1 $target/subsystems/disk
+	modprobe -r nvme-rdma nvmet-rdma
+	assert_json 'map(select(.qp > 0) | .comm) | sort == ["ib_core", "nvme_rdma", "nvmet_rdma"]'
+}
+
+@test "a device may have a comma in its name, or be called all" {
+	add_rxe 1
+	rdma dev set rxe1 name rxe0,b
+	succeeds rdma -j usage by dev dev rxe0,b
+	assert_json 'map(.ifname) == ["rxe0,b"]'
+	rdma dev set rxe0,b name all
+	succeeds rdma cgroup exec /named dev name:all hca_object 3 -- rdma -j cgroup /named
+	assert_json 'map([.ifname, ."hca_object-max"]) == [["rxe0", null], ["all", 3]]'
+	rdma cgroup unset /named
+	reset_devices
+}

@@ -99,3 +99,20 @@ tests:
             exp_annotations:
               summary: The srqs of h are incomplete or over an hour old
               description: The log of "rdma metrics listen" says why.
+
+  - interval: 1m
+    input_series:
+      - series: rdmatool_port_errors_total{instance="h",device="d",port="1",name="link_downed"}
+        values: 255x30
+      - series: rdmatool_port_saturated{instance="h",device="d",port="1",name="link_downed"}
+        values: 1x30
+      - series: rdmatool_port_saturated{instance="h",device="d",port="1",name="port_xmit_wait"}
+        values: 1x30
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: RdmaErrorCounterStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: h, device: d, port: "1", name: link_downed}
+            exp_annotations:
+              summary: link_downed has stopped at its highest value on h d/1
+              description: Check the cable, and reset the port's counters.

@@ -5,25 +5,26 @@
 TEST(counters_are_known_by_their_names)
 {
 	static const struct statistic cases[] = {
-		{ "port_xmit_data", SIGNAL_TX_BYTES, { .number = 40 } },
-		{ "port_rcv_data", SIGNAL_RX_BYTES, { .number = 40 } },
-		{ "rdma_tx_bytes", SIGNAL_OTHER, { .number = 10 } }, /* the port has a source */
-		{ "sent_pkts", SIGNAL_TX_PACKETS, { .number = 10 } },
-		{ "port_rcv_packets", SIGNAL_RX_PACKETS, { .number = 10 } },
-		{ "unicast_rcv_packets", SIGNAL_OTHER, { .number = 10 } },
-		{ "port_xmit_wait", SIGNAL_WAIT, { .number = 10 } },
-		{ "np_cnp_sent", SIGNAL_CONGESTION, { .number = 10 } },
-		{ "RxECNMrkd", SIGNAL_CONGESTION, { .number = 10 } },
-		{ "VL15_dropped", SIGNAL_ERRORS, { .number = 10 } },
-		{ "out_of_buffer", SIGNAL_ERRORS, { .number = 10 } },
-		{ "req_cqe_flush_error", SIGNAL_OTHER, { .number = 10 } },
-		{ "active_qps", SIGNAL_OTHER, { .number = 10 } },
-		{ "ack_deferred", SIGNAL_OTHER, { .number = 10 } },
-		{ "send_rnr_err", SIGNAL_ERRORS, { .number = 10 } },
-		{ "retrans_bytes", SIGNAL_OTHER, { .number = 10 } },
-		{ "res_rx_no_perm", SIGNAL_ERRORS, { .number = 10 } },
-		{ "req_remote_invalid_request", SIGNAL_ERRORS, { .number = 10 } },
-		{ "page_invalidations", SIGNAL_OTHER, { .number = 10 } },
+		{ "port_xmit_data", SIGNAL_TX_BYTES, .value = { .number = 40 } },
+		{ "port_rcv_data", SIGNAL_RX_BYTES, .value = { .number = 40 } },
+		{ "rdma_tx_bytes", SIGNAL_OTHER,
+		  .value = { .number = 10 } }, /* the port has a source */
+		{ "sent_pkts", SIGNAL_TX_PACKETS, .value = { .number = 10 } },
+		{ "port_rcv_packets", SIGNAL_RX_PACKETS, .value = { .number = 10 } },
+		{ "unicast_rcv_packets", SIGNAL_OTHER, .value = { .number = 10 } },
+		{ "port_xmit_wait", SIGNAL_WAIT, .value = { .number = 10 } },
+		{ "np_cnp_sent", SIGNAL_CONGESTION, .value = { .number = 10 } },
+		{ "RxECNMrkd", SIGNAL_CONGESTION, .value = { .number = 10 } },
+		{ "VL15_dropped", SIGNAL_ERRORS, .value = { .number = 10 } },
+		{ "out_of_buffer", SIGNAL_ERRORS, .value = { .number = 10 } },
+		{ "req_cqe_flush_error", SIGNAL_OTHER, .value = { .number = 10 } },
+		{ "active_qps", SIGNAL_OTHER, .value = { .number = 10 } },
+		{ "ack_deferred", SIGNAL_OTHER, .value = { .number = 10 } },
+		{ "send_rnr_err", SIGNAL_ERRORS, .value = { .number = 10 } },
+		{ "retrans_bytes", SIGNAL_OTHER, .value = { .number = 10 } },
+		{ "res_rx_no_perm", SIGNAL_ERRORS, .value = { .number = 10 } },
+		{ "req_remote_invalid_request", SIGNAL_ERRORS, .value = { .number = 10 } },
+		{ "page_invalidations", SIGNAL_OTHER, .value = { .number = 10 } },
 	};
 	struct statistics statistics = {};
 

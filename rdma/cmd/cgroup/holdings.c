@@ -7,72 +7,58 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/privilege.h"
 #include "cmd/cgroup/cgroup.h"
 #include "kernel/cgroupfs_tree.h"
-#include "kernel/owner.h"
+#include "kernel/netns.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
+#include "survey/census.h"
 
-/* The kernel does not list address handles, memory windows or flows. */
-static const struct restrack_kind *const listed_as[CGROUP_KEY_COUNT] = {
-	[CGROUP_UCTX] = &restrack_ctx, [CGROUP_PD] = &restrack_pd,   [CGROUP_CQ] = &restrack_cq,
-	[CGROUP_MR] = &restrack_mr,    [CGROUP_SRQ] = &restrack_srq, [CGROUP_QP] = &restrack_qp,
-};
-
-/* What the processes of a cgroup hold on one device. Each kind is listed once, if at all. */
-struct holdings {
-	const struct cgroup_account *account;
-	uint64_t held[CGROUP_KEY_COUNT];
-	bool listed[CGROUP_KEY_COUNT];
-	enum cgroup_key listing;
-};
-
-static int count_object(const struct record *record, void *context)
+static int add_counts(const struct holding *holding, void *counts)
 {
-	struct holdings *holdings = context;
-
-	if (!owner_is_under(record, holdings->account->path))
-		return 0;
-	holdings->held[holdings->listing]++;
-	holdings->held[holdings->listing == CGROUP_UCTX ? CGROUP_HCA_HANDLE : CGROUP_HCA_OBJECT]++;
-	holdings->held[CGROUP_MR_MEM] += restrack_registered_bytes(record);
+	for_each_kind(kind)
+		((uint64_t *)counts)[kind] += holding->counts[kind];
 	return 0;
 }
 
-static bool counts_towards(enum cgroup_key kind, enum cgroup_key key)
+static bool counts_towards(enum kind kind, enum cgroup_key key)
 {
-	return kind == key ||
-	       key == (kind == CGROUP_UCTX ? CGROUP_HCA_HANDLE : CGROUP_HCA_OBJECT) ||
-	       (kind == CGROUP_MR && key == CGROUP_MR_MEM);
+	if (kind == KIND_CTX)
+		return key == CGROUP_UCTX || key == CGROUP_HCA_HANDLE;
+	return kind_keys[kind] == key || (key == CGROUP_HCA_OBJECT && kind_is_hca_object(kind));
 }
 
-static int count_uncharged(struct holdings *holdings, enum cgroup_key key, uint64_t *count)
+static int count_uncharged(const struct cgroup_account *account, enum cgroup_key key,
+			   uint64_t *count)
 {
-	uint64_t charged = holdings->account->keys[key].used;
+	uint64_t held = 0;
 
-	for_each_cgroup_key(kind) {
-		struct restrack_query query = { listed_as[kind],
-						{ .device = holdings->account->device },
-						.driver_details = true,
-						.handler = count_object,
-						.context = holdings };
+	for_each_kind(kind) {
+		uint64_t counts[KIND_COUNT] = {};
 		int err;
 
-		if (!query.kind || holdings->listed[kind] || !counts_towards(kind, key))
+		if (!counts_towards(kind, key))
 			continue;
-		holdings->listed[kind] = true;
-		holdings->listing = kind;
-		err = restrack_list(&query);
+		err = census_each_under(account->device_name, account->device_index,
+					kind == KIND_MR_MEM ? KIND_MR : kind, account->path,
+					add_counts, counts);
 		if (err)
 			return err;
+		held += counts[kind];
 	}
-	*count = holdings->held[key] - MIN(charged, holdings->held[key]);
+	*count = held - MIN(account->keys[key].used, held);
 	return 0;
 }
 
-static int note_limit(struct holdings *holdings, const struct cgroup_limit *limit)
+static bool lists_contexts(const struct cgroup_account *account)
 {
-	const struct cgroup_account *account = holdings->account;
+	return !account->device || restrack_is_listed(&restrack_ctx, account->device);
+}
+
+static int note_limit(const struct cgroup_account *account, const struct cgroup_limit *limit,
+		      bool has_processes)
+{
 	const char *name = cgroup_key_names[limit->key];
 	uint64_t used = account->keys[limit->key].used, contexts, count;
 	int err;
@@ -82,18 +68,18 @@ static int note_limit(struct holdings *holdings, const struct cgroup_limit *limi
 			     ". It keeps what it has, and gets no more.",
 			     account->path, account->device_name, name, used, limit->max);
 
-	if (cgroup_is_empty(account->path))
+	if (!has_processes)
 		return 0;
 	/* Objects come after their context, and listing them all can take long. */
-	err = count_uncharged(holdings, CGROUP_HCA_HANDLE, &contexts);
-	if (err || !contexts)
+	err = count_uncharged(account, CGROUP_HCA_HANDLE, &contexts);
+	if (err || (!contexts && lists_contexts(account)))
 		return err;
 	if (limit->key == CGROUP_AH || limit->key == CGROUP_MW || limit->key == CGROUP_FLOW) {
 		print_notice("Note: processes in %s used %s before they were counted there. The limit leaves out any %s that they made then, and the kernel does not say how many.",
 			     account->path, account->device_name, name);
 		return 0;
 	}
-	err = count_uncharged(holdings, limit->key, &count);
+	err = count_uncharged(account, limit->key, &count);
 	if (!err && count)
 		print_notice("Note: processes in %s already hold %" PRIu64
 			     " %s on %s that the limit will not count, since charges stay where objects were made. Restart them to count all.",
@@ -101,16 +87,24 @@ static int note_limit(struct holdings *holdings, const struct cgroup_limit *limi
 	return err;
 }
 
+static bool can_list_elsewhere(void)
+{
+	return netns_is_initial() && privilege_has(CAP_SYS_ADMIN);
+}
+
 static int note_account(const struct cgroup_account *account, void *context)
 {
 	const struct cgroup_change *change = context;
-	struct holdings holdings = { .account = account };
+	bool has_processes;
 	int err = 0;
 
+	if (!cgroup_change_covers(change, account))
+		return 0;
+	has_processes =
+		(account->device || can_list_elsewhere()) && !cgroup_is_empty(account->path);
 	vec_for_each(limit, &change->limits)
-		if (!err && limit->max != CGROUP_UNLIMITED && account->device &&
-		    streq(limit->device_name, account->device_name))
-			err = note_limit(&holdings, limit);
+		if (!err && limit->max != CGROUP_UNLIMITED)
+			err = note_limit(account, limit, has_processes);
 	return err;
 }
 

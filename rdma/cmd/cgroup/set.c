@@ -24,10 +24,26 @@ enum {
 	ARG_RATE = ARG_FIRST_KEY + CGROUP_KEY_COUNT
 };
 
+/* name:all is the device that is called so, and index:N one whose name another has too. */
+static int parse_any_device(struct arg *arg)
+{
+	const struct device **device = &arg->link.device;
+	const char *word = arg->word;
+
+	if (starts_with(word, "index:") && number_parse(word + strlen("index:"), &arg->number) &&
+	    (*device = device_with_index(arg->number)))
+		return 0;
+	if (starts_with(word, "name:") && !device_find_everywhere(word + strlen("name:"), device))
+		return 0;
+	return device_find_everywhere(word, device);
+}
+
 static int parse_device_or_all(struct arg *arg)
 {
-	return streq(arg->word, "all") ? 0 : arg_device.parse(arg);
+	return streq(arg->word, "all") ? 0 : parse_any_device(arg);
 }
+
+const struct arg_kind arg_any_device = { "DEV", .parse = parse_any_device };
 
 static int parse_limit(struct arg *arg)
 {
@@ -69,23 +85,35 @@ static bool names_keys(const struct request *request)
 	return request->args[ARG_RATE].given;
 }
 
-/* Refuse the keys that the kernel lacks. Add the others to @change, unless that is NULL. */
-static int take_keys(const struct request *request, struct cgroup_change *change)
+static int check_some_device(void)
 {
-	const struct device *only = request->args[ARG_DEV].link.device, *first;
+	const struct device_array *devices;
+	const struct device *first;
 	int err = device_list(&first);
 
-	if (!err && !first && change)
-		return fail("There is no RDMA device to limit; 'rdma link add' makes a soft one.");
-	for_each_device(device, err ? NULL : first) {
-		for_each_cgroup_key(key) {
-			if (err || !key_arg(request, key)->given || (only && device != only))
-				continue;
-			err = cgroup_key_check(key, device);
-			if (change)
-				cgroup_change_add(change, device->name, key,
-						  key_arg(request, key)->number);
-		}
+	if (err || first)
+		return err;
+	err = device_list_everywhere(&devices);
+	if (err || devices->count || device_next_unseen(NULL))
+		return err;
+	return fail("There is no RDMA device to limit; 'rdma link add' makes a soft one.");
+}
+
+/* Refuses the keys that the kernel lacks. With @lifting, no key at all means every one. */
+static int take_keys(const struct request *request, struct cgroup_change *change, bool lifting)
+{
+	const struct device *any = change->device;
+	int err = any ? 0 : device_list(&any);
+
+	for_each_cgroup_key(key) {
+		const struct arg *arg = key_arg(request, key);
+
+		if (!err && arg->given)
+			err = cgroup_key_check(key, any);
+		if (arg->given || (lifting && !names_keys(request)))
+			vec_push(&change->limits,
+				 (struct cgroup_limit){ key,
+							lifting ? CGROUP_UNLIMITED : arg->number });
 	}
 	return err;
 }
@@ -93,19 +121,27 @@ static int take_keys(const struct request *request, struct cgroup_change *change
 /* Refuse what a device cannot enforce. Only lifting all caps passes over drivers that have none. */
 static int take_rate(const struct request *request, struct cap_change *caps)
 {
-	const struct device *only = request->args[ARG_DEV].link.device, *first;
-	int err = device_list(&first);
+	const struct device *only = request->args[ARG_DEV].link.device;
+	bool lifting = caps->rate == CGROUP_NO_CAP;
+	const struct device_array *devices;
+	int err;
 
-	for_each_device(device, err ? NULL : first) {
-		if (err || (only && device != only))
+	if (only)
+		return cap_change_add(caps, only);
+	err = device_list_everywhere(&devices);
+	vec_for_each(each, devices) {
+		const struct device *device = *each;
+		bool others_may_pace = device->ext_caps && !pace_is_supported(device);
+
+		if (err || (lifting && others_may_pace))
 			continue;
-		if (caps->rate != CGROUP_NO_CAP || only || pace_is_supported(device) ||
-		    !device->ext_caps)
-			err = cap_change_add(caps, device);
-		if (err && !only && device->ext_caps && !pace_is_supported(device))
+		err = cap_change_add(caps, device);
+		if (err && others_may_pace)
 			error_add(
 				"Name each device that can pace; 'rdma pace show limits' lists them.");
 	}
+	if (!err && !lifting && device_next_unseen(NULL))
+		return device_fail_unseen(device_next_unseen(NULL));
 	return err;
 }
 
@@ -133,7 +169,10 @@ static int apply_limits(const struct request *request, struct cgroup_change *cha
 		return fail("Please provide a limit after the device, such as 'hca_object 1000'.");
 	if (!has_device && names_keys(request))
 		return fail("Please provide dev (the device that the limits are for, or all).");
-	err = has_device ? take_keys(request, change) : 0;
+	change->device = request->args[ARG_DEV].link.device;
+	err = has_device && !change->device ? check_some_device() : 0;
+	if (!err && has_device)
+		err = take_keys(request, change, false);
 	caps->path = change->path;
 	caps->rate = request->args[ARG_RATE].number;
 	if (!err && request->args[ARG_RATE].given)
@@ -185,28 +224,6 @@ static int run_exec(struct request *request)
 	exit(err == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-struct lifting {
-	const struct request *request;
-	struct cgroup_change change;
-};
-
-/* The accounts, unlike the list of devices, include those in other network namespaces. */
-static int lift_limits(const struct cgroup_account *account, void *context)
-{
-	struct lifting *lifting = context;
-	const struct request *request = lifting->request;
-	const struct device *only = request->args[ARG_DEV].link.device;
-
-	if (!streq(account->path, lifting->change.path) || (only && account->device != only))
-		return 0;
-	for_each_cgroup_key(key)
-		if (account->keys[key].own_max != CGROUP_UNLIMITED &&
-		    (key_arg(request, key)->given || !names_keys(request)))
-			cgroup_change_add(&lifting->change, account->device_name, key,
-					  CGROUP_UNLIMITED);
-	return 0;
-}
-
 /* With no key named, lift the caps that there are; a kernel that cannot pace has none. */
 static int take_present_caps(const struct request *request, struct cap_change *caps)
 {
@@ -222,19 +239,17 @@ static int take_present_caps(const struct request *request, struct cap_change *c
 
 static int run_unset(struct request *request)
 {
-	struct lifting lifting = { request, { .path = request->args[ARG_PATH].text } };
-	CLEANUP(cap_change_free)
-	struct cap_change caps = { lifting.change.path, .rate = CGROUP_NO_CAP };
-	int err = take_keys(request, NULL);
+	CLEANUP(cgroup_change_free)
+	struct cgroup_change change = { request->args[ARG_PATH].text,
+					.device = request->args[ARG_DEV].link.device };
+	CLEANUP(cap_change_free) struct cap_change caps = { change.path, .rate = CGROUP_NO_CAP };
+	int err = take_keys(request, &change, true);
 
 	if (!err && request->args[ARG_RATE].given)
 		err = take_rate(request, &caps);
 	else if (!err && !names_keys(request))
 		err = take_present_caps(request, &caps);
-	err = err ?: cgroupfs_get(lifting.change.path, lift_limits, &lifting);
-	err = err ?: apply_both(&lifting.change, &caps);
-	cgroup_change_free(&lifting.change);
-	return err;
+	return err ?: apply_both(&change, &caps);
 }
 
 /* clang-format off */
@@ -245,7 +260,7 @@ static int run_unset(struct request *request)
 
 static const struct param set_params[] = {
 	{ NULL, &arg_cgroup, "the cgroup", PARAM_REQUIRED },
-	{ "dev", &arg_device_or_all, "the device, or each present one", PARAM_REQUIRED },
+	{ "dev", &arg_device_or_all, "the device, or each one in any network namespace", PARAM_REQUIRED },
 	CGROUP_KEYS(COUNT_LIMIT, SIZE_LIMIT)
 	RATE_LIMIT,
 	{},

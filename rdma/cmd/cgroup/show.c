@@ -10,7 +10,7 @@
 #include "output/stdout.h"
 
 struct row {
-	const char *path, *device_name;
+	const char *path, *device_name, *netns;
 	const char *charged_to; /* only if that is not .path */
 	struct key_values {
 		struct value use, peak, refused, max_from;
@@ -38,6 +38,8 @@ static const struct field fields[] = {
 	IFINDEX_FIELD(.flags = FIELD_JSON_ONLY),
 	{ "ifname", FORMAT_STRING, "name of the device", MEMBER(struct row, device_name),
 	  .text = "dev % " },
+	{ "netns", FORMAT_STRING, "network namespace of the device, if it is another",
+	  MEMBER(struct row, netns) },
 	{ "charged-to", FORMAT_STRING, "ancestor whose figures these are, where the controller is off",
 	  MEMBER(struct row, charged_to) },
 	CGROUP_KEYS(COUNT_FIELDS, SIZE_FIELDS)
@@ -90,6 +92,7 @@ static int emit_row(struct showing *showing, struct row *row, const struct devic
 	showing->found = true;
 	if (wanted && device != wanted)
 		return 0;
+	row->netns = device ? device->netns_name : NULL;
 	if (cap) {
 		row->rate_max = number_value(cap->entry.params.rate);
 		row->rate_max_from = text_value(cap->path);
@@ -113,7 +116,7 @@ static int show_account(const struct cgroup_account *account, void *context)
 		row.charged_to = account->path;
 	for_each_cgroup_key(key)
 		row.keys[key] = values_of(&account->keys[key], showing->terse);
-	return emit_row(showing, &row, account->device);
+	return emit_row(showing, &row, cgroup_account_device(account));
 }
 
 /* Merge in the caps up to @account, which will show its own; with NULL, all that are left. */
@@ -214,7 +217,7 @@ static int run_show(struct request *request)
 static const struct param params[] = {
 	[SHOW_PATH] = { NULL, &arg_cgroup, .help = "only this cgroup, even if it is idle" },
 	[SHOW_PID] = { "pid", &arg_pid, .help = "only the cgroup of this process" },
-	[SHOW_DEV] = { "dev", &arg_device, .help = "only this device" },
+	[SHOW_DEV] = { "dev", &arg_any_device, .help = "only this device" },
 	{},
 };
 

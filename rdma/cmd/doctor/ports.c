@@ -8,6 +8,7 @@
 #include "cmd/link/link.h"
 #include "kernel/counters.h"
 #include "kernel/gid.h"
+#include "kernel/remedy.h"
 #include "kernel/sysfs.h"
 
 #define NODES "/dev/infiniband/"
@@ -74,14 +75,20 @@ static int note_usable_gid(const struct record *record, UNUSED void *context)
 	return gid_is_link_local(record->data) ? 0 : -EEXIST;
 }
 
+/* The survey's copy of a device has no way into its network namespace. */
+static const struct device *device_of(const struct port *port)
+{
+	return device_with_index(port->device->index) ?: port->device;
+}
+
 static struct verdict judge(const struct port *port)
 {
-	AUTO_FREE char *node = sysfs_verbs_node(port->device);
+	AUTO_FREE char *node = sysfs_verbs_node(device_of(port));
 	struct verdict verdict = { port, .is_down = port->state.number != PORT_ACTIVE };
 
 	verdict.lacks_node = !node || node_error(node);
-	verdict.lacks_gid = !verdict.is_down &&
-			    gid_list(port->device, port->number, note_usable_gid, NULL) != -EEXIST;
+	verdict.lacks_gid = !verdict.is_down && gid_list(device_of(port), port->number,
+							 note_usable_gid, NULL) != -EEXIST;
 	return verdict;
 }
 
@@ -99,14 +106,25 @@ static const char *remedy_for_state(const struct port *port)
 	return "Check the cable and the port of the switch.";
 }
 
+static char *describe_port(const struct port *port)
+{
+	struct buffer text = {};
+
+	buffer_printf(&text, "%s/%u", port->device->name, port->number);
+	if (port->netdev)
+		buffer_printf(&text, " on %s", port->netdev);
+	if (port->device->netns_name)
+		buffer_printf(&text, " in the network namespace %s", port->device->netns_name);
+	return buffer_string(&text);
+}
+
 static void report_port(struct examination *examination, const struct verdict *verdict,
 			enum level down_level, enum level level)
 {
 	const struct port *port = verdict->port;
 	struct finding finding = { LEVEL_OK, "port", .device = port->device,
 				   .port = number_value(port->number) };
-	AUTO_FREE char *link = xasprintf("%s/%u%s%s", port->device->name, port->number,
-					 port->netdev ? " on " : "", port->netdev ?: "");
+	AUTO_FREE char *link = describe_port(port);
 
 	if (verdict->is_down) {
 		finding.level = down_level;
@@ -129,21 +147,47 @@ static void report_port(struct examination *examination, const struct verdict *v
 /* A stock kernel takes the mode from any driver that has port counters, and then binds nothing. */
 static void check_auto_counters(struct examination *examination, const struct port *port)
 {
-	const struct selection link = { port->device, .port = port->number };
+	const struct selection link = { device_of(port), .port = port->number };
+	AUTO_FREE char *remedy = NULL;
 
 	vec_for_each(counter, &examination->survey.parts[PART_COUNTERS]->counters)
 		if (counter->device->index == port->device->index)
 			return;
-	if (port->device->ext_caps & RDMA_EXT_CAP_COUNTER_SETS || !counters_are_auto(&link) ||
-	    device_driver(port->device) == RDMA_DRIVER_MLX5)
+	if (!counters_are_auto(&link) || counters_can_bind(link.device))
 		return;
+	remedy = xasprintf("Run 'rdma statistic qp set link LINK auto off'. %s",
+			   remedy_for(FEATURE_QP_COUNTERS, link.device) ?: "");
 	report(examination,
-	       (struct finding){
-		       LEVEL_WARNING, "counters",
-		       "Run 'rdma statistic qp set link LINK auto off'. For soft RoCE, the rdma-tool modules add QP counters.",
-		       port->device, .port = number_value(port->number) },
+	       (struct finding){ LEVEL_WARNING, "counters", remedy, port->device,
+				 .port = number_value(port->number) },
 	       "%s/%u has auto counters on, but its driver has no QP counters.", port->device->name,
 	       port->number);
+}
+
+static void check_blind_spots(struct examination *examination, const struct port *port)
+{
+	struct finding finding = { LEVEL_WARNING, "counters", .device = port->device,
+				   .port = number_value(port->number) };
+	CLEANUP(buffer_free) struct buffer stuck = {};
+	AUTO_FREE char *link = describe_port(port);
+	unsigned int unreadable = 0;
+
+	vec_for_each(statistic, &port->statistics) {
+		unreadable += !statistic->value.present;
+		if (statistic->is_saturated && statistic->signal == SIGNAL_ERRORS)
+			buffer_printf(&stuck, "%s%s", stuck.length ? ", " : "", statistic->name);
+	}
+	finding.remedy =
+		"Check the cable, and reset the port's counters; on InfiniBand, 'perfquery -R' does.";
+	if (stuck.length)
+		report(examination, finding,
+		       "On %s these have stopped at their highest value, and miss new errors: %s.",
+		       link, buffer_string(&stuck));
+	finding.level = LEVEL_NOTE;
+	finding.remedy = "A restricted function may not read them; 'dmesg' may say more.";
+	if (unreadable)
+		report(examination, finding, "On %s, %u counter%s cannot be read.", link,
+		       unreadable, unreadable == 1 ? "" : "s");
 }
 
 void check_ports(struct examination *examination)
@@ -151,9 +195,10 @@ void check_ports(struct examination *examination)
 	VEC(struct verdict) verdicts = {};
 	bool any_active = false, any_usable = false;
 
-	/* A sub-device serves a subnet manager, not jobs. */
+	/* A sub-device serves a subnet manager, and a representor a switch; neither serves jobs. */
 	vec_for_each(port, &examination->survey.parts[PART_PORTS]->ports)
-		if (!attrs_find(port->device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME))
+		if (!attrs_find(port->device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME) &&
+		    !sysfs_is_representor(device_of(port), port->number))
 			vec_push(&verdicts, judge(port));
 	vec_for_each(verdict, &verdicts) {
 		any_active |= !verdict->is_down;
@@ -163,9 +208,10 @@ void check_ports(struct examination *examination)
 		enum level level = any_usable ? LEVEL_WARNING : LEVEL_ERROR;
 
 		if (verdict->port->number == 1)
-			check_verbs_node(examination, verdict->port->device, level);
+			check_verbs_node(examination, device_of(verdict->port), level);
 		report_port(examination, verdict, any_active ? LEVEL_NOTE : LEVEL_ERROR, level);
 		check_auto_counters(examination, verdict->port);
+		check_blind_spots(examination, verdict->port);
 	}
 	if (verdicts.count)
 		check_connection_manager(examination);

@@ -16,7 +16,8 @@
 enum {
 	METRICS_LISTEN,
 	METRICS_DEVICES,
-	METRICS_LIMIT
+	METRICS_LIMIT,
+	METRICS_EXCLUDED
 };
 
 /* The address goes in .text, and the port in .number. */
@@ -42,15 +43,17 @@ static int serve(const struct request *request, uint64_t limit)
 	AUTO_FREE char *port = xasprintf("%" PRIu64, listen->number);
 	AUTO_FREE char *entries = xasprintf("%" PRIu64, limit);
 
-	return program_exec(request, (const char *[]){ "rdma-exporter", listen->text, port, entries,
-						       request->args[METRICS_DEVICES].word, NULL });
+	return program_exec(request,
+			    (const char *[]){ "rdma-exporter", listen->text, port, entries,
+					      request->args[METRICS_DEVICES].word ?: "",
+					      request->args[METRICS_EXCLUDED].word ?: "", NULL });
 }
 
 static int run_metrics(struct request *request)
 {
 	const struct arg *args = request->args;
 	uint64_t limit = args[METRICS_LIMIT].given ? args[METRICS_LIMIT].number : DEFAULT_LIMIT;
-	struct scope scope = metrics_scope(args[METRICS_DEVICES].word);
+	struct scope scope = metrics_scope(args[METRICS_DEVICES].word, args[METRICS_EXCLUDED].word);
 	struct survey survey;
 	int err;
 
@@ -72,9 +75,11 @@ static const struct arg_kind arg_endpoint = { "[ADDRESS:]PORT", .parse = parse_e
 static const struct param params[] = {
 	[METRICS_LISTEN] = { "listen", &arg_endpoint,
 			     .help = "serve over HTTP; on loopback unless an address is given" },
-	[METRICS_DEVICES] = DEVICES_PARAM,
+	[METRICS_DEVICES] = { "dev", &arg_device_names,
+			      .help = "only these devices; the rest are served if one is missing" },
 	[METRICS_LIMIT] = { "limit", &arg_u32,
 			    .help = "the most cgroups, limits, QP counters and caps; 500 of each" },
+	[METRICS_EXCLUDED] = EXCLUDED_PARAM,
 	{},
 };
 

@@ -5,9 +5,9 @@
 
 #include "survey/survey.h"
 
-static inline struct scope metrics_scope(const char *devices)
+static inline struct scope metrics_scope(const char *devices, const char *excluded)
 {
-	return (struct scope){ .devices = devices, .qps = true, .maxima = true };
+	return (struct scope){ devices, excluded, .qps = true, .maxima = true };
 }
 
 /* Append @survey as Prometheus text, with no more than @limit entries from any of its lists. */

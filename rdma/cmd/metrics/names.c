@@ -14,7 +14,9 @@
 	[(first) + SIGNAL_TX_PACKETS] = COUNTER(subject "_transmit_packets", "Packets sent by " whose), \
 	[(first) + SIGNAL_RX_PACKETS] = COUNTER(subject "_receive_packets", "Packets received by " whose), \
 	[(first) + SIGNAL_ERRORS] = COUNTER(subject "_errors", "Errors, drops and retries of " whose), \
-	[(first) + SIGNAL_CONGESTION] = COUNTER(subject "_congestion_packets", "ECN marks and congestion notices of " whose)
+	[(first) + SIGNAL_CONGESTION] = COUNTER(subject "_congestion_packets", "ECN marks and congestion notices of " whose), \
+	[(first) + SIGNAL_WAIT] = COUNTER(subject "_transmit_wait_ticks", "Ticks without credit to send, of " whose), \
+	[(first) + SIGNAL_OTHER] = { PREFIX subject "_statistic", "untyped", .help = "Any other statistic, which may be a level, of " whose }
 
 const struct metric metric_table[] = {
 	[METRIC_BUILD_INFO] = GAUGE("build_info", "Always 1; gives the version of rdma."),
@@ -26,12 +28,13 @@ const struct metric metric_table[] = {
 	[METRIC_PORT_PHYSICAL_STATE] = GAUGE("port_physical_state", "2 polling, 3 disabled, 4 training, 5 link up."),
 	[METRIC_PORT_SPEED] = GAUGE("port_speed_bytes_per_second", "Speed of the link.", METRIC_FROM_BITS),
 	SIGNALS(METRIC_PORT_SIGNALS, "port", "the port."),
-	[METRIC_PORT_SIGNALS + SIGNAL_WAIT] = COUNTER("port_transmit_wait_ticks", "Ticks in which the port had data to send and could not."),
-	[METRIC_PORT_SIGNALS + SIGNAL_OTHER] = { PREFIX "port_statistic", "untyped", .help = "Any other statistic of the port; some are levels." },
+	[METRIC_PORT_SATURATED] = GAUGE("port_saturated", "1 for a statistic that has stopped at its highest value."),
+	[METRIC_PORT_UNREADABLE] = GAUGE("port_unreadable_statistics", "Statistics of the port that failed to read."),
 
 	[METRIC_OBJECTS] = GAUGE("objects", "Objects of the processes in the cgroup, without the cgroups below it."),
 	[METRIC_REGISTERED_BYTES] = GAUGE("registered_bytes", "Length of their memory regions."),
 	[METRIC_QPS_IN_ERROR] = GAUGE("qps_in_error", "Their QPs in an error state."),
+	[METRIC_PACKET_RATE] = GAUGE("transmit_packets_per_second", "What their QPs sent between the server's last two readings."),
 
 	[METRIC_CHARGED_OBJECTS] = GAUGE("cgroup_charged_objects", "Objects that count against the cgroup's limit."),
 	[METRIC_LIMIT_OBJECTS] = GAUGE("cgroup_limit_objects", "The cgroup's own limit on objects."),

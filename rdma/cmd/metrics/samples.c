@@ -18,6 +18,7 @@ static void begin(struct scrape *scrape, const struct device *device)
 {
 	scrape->labels.length = 0;
 	prometheus_label(&scrape->labels, "device", device->name);
+	prometheus_label(&scrape->labels, "netns", device->netns_name);
 }
 
 static void put(struct scrape *scrape, enum metric_id metric, struct value value)
@@ -42,16 +43,29 @@ static size_t allow(struct scrape *scrape, const char *list, size_t count)
 }
 
 static void put_statistics(struct scrape *scrape, const struct statistics *statistics,
-			   enum metric_id first, enum signal last)
+			   enum metric_id first)
 {
 	vec_for_each(statistic, statistics) {
 		enum signal signal = statistic->signal;
 		bool is_one_of_many = signal >= SIGNAL_ERRORS && signal != SIGNAL_WAIT;
 
-		if (signal <= last)
-			put_with(scrape, first + signal, is_one_of_many ? "name" : NULL,
-				 statistic->name, statistic->value);
+		put_with(scrape, first + signal, is_one_of_many ? "name" : NULL, statistic->name,
+			 statistic->value);
 	}
+}
+
+/* Neither kind of statistic rises, which must not pass for calm. */
+static void put_blind_spots(struct scrape *scrape, const struct statistics *statistics)
+{
+	uint64_t unreadable = 0;
+
+	vec_for_each(statistic, statistics) {
+		unreadable += !statistic->value.present;
+		if (statistic->is_saturated)
+			put_with(scrape, METRIC_PORT_SATURATED, "name", statistic->name,
+				 number_value(1));
+	}
+	put(scrape, METRIC_PORT_UNREADABLE, number_value(unreadable));
 }
 
 static void put_devices(struct scrape *scrape)
@@ -80,7 +94,8 @@ static void put_ports(struct scrape *scrape)
 		put(scrape, METRIC_PORT_STATE, port->state);
 		put(scrape, METRIC_PORT_PHYSICAL_STATE, port->physical_state);
 		put(scrape, METRIC_PORT_SPEED, port->rate);
-		put_statistics(scrape, &port->statistics, METRIC_PORT_SIGNALS, SIGNAL_OTHER);
+		put_statistics(scrape, &port->statistics, METRIC_PORT_SIGNALS);
+		put_blind_spots(scrape, &port->statistics);
 		prometheus_label(&scrape->labels, "link_layer", port->link_layer);
 		prometheus_label(&scrape->labels, "netdev", port->netdev);
 		put(scrape, METRIC_PORT_INFO, number_value(1));
@@ -89,7 +104,7 @@ static void put_ports(struct scrape *scrape)
 
 static void label_owner(struct scrape *scrape, const struct owner *owner)
 {
-	AUTO_FREE char *other = owner->cgroup ? NULL : xasprintf("[%s]", owner->comm.text);
+	AUTO_FREE char *other = xasprintf("[%s]", owner->comm.text ?: "unknown");
 
 	prometheus_label(&scrape->labels, "cgroup", owner->cgroup ?: other);
 	/* Prometheus has its own use for "job". */
@@ -102,6 +117,8 @@ static void put_usage(struct scrape *scrape, const struct usage *row)
 	label_owner(scrape, &row->owner);
 	for (enum kind kind = 0; kind < KIND_MR_MEM; kind++)
 		put_with(scrape, METRIC_OBJECTS, "kind", kind_names[kind], row->counts[kind]);
+	put_with(scrape, METRIC_OBJECTS, "kind", "other", row->other);
+	put(scrape, METRIC_PACKET_RATE, row->flow.of[SIGNAL_TX_PACKETS]);
 	put(scrape, METRIC_REGISTERED_BYTES, row->counts[KIND_MR_MEM]);
 	if (row->counts[KIND_QP].present)
 		put(scrape, METRIC_QPS_IN_ERROR, number_value(row->qps_in_error));
@@ -123,6 +140,7 @@ static void put_cgroups(struct scrape *scrape)
 				continue;
 			for_each_kind(kind)
 				value_add(&rest.counts[kind], rows[i]->counts[kind]);
+			value_add(&rest.other, rows[i]->other);
 			rest.qps_in_error += rows[i]->qps_in_error;
 		}
 		put_usage(scrape, &rest);
@@ -203,7 +221,7 @@ static void put_counters(struct scrape *scrape)
 		prometheus_number_label(&scrape->labels, "cntn", counter->number);
 		if (row)
 			label_owner(scrape, &row->owner);
-		put_statistics(scrape, &counter->statistics, METRIC_QP_SIGNALS, SIGNAL_CONGESTION);
+		put_statistics(scrape, &counter->statistics, METRIC_QP_SIGNALS);
 	}
 }
 

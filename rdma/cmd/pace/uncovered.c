@@ -3,46 +3,63 @@
 #include "base/error.h"
 #include "cmd/pace/pace.h"
 #include "kernel/cgroupfs_tree.h"
-#include "kernel/owner.h"
 #include "kernel/restrack.h"
 #include "output/stdout.h"
 #include "record/keyed.h"
+#include "survey/census.h"
 
 struct tally {
-	const char *path;
+	const struct device *device;
 	uint64_t rate;
+	bool has_context;
 	size_t count;
 };
 
-/* A context has no rate, so each of the job's counts. */
+static int note_context(UNUSED const struct holding *holding, void *tally)
+{
+	((struct tally *)tally)->has_context = true;
+	return 0;
+}
+
 static int count_if_faster(const struct record *record, void *context)
 {
 	struct value rate = keyed_find(record->attrs, RDMA_EXT_KEY_PACE_RATE, false);
 	struct tally *tally = context;
 
-	if (!rate.present || rate.number > tally->rate)
-		tally->count += owner_is_under(record, tally->path);
+	tally->count += !rate.present || rate.number > tally->rate;
+	return 0;
+}
+
+/* The census may be older than the cap, so each QP is asked for its rate. */
+static int count_qps(const struct holding *holding, void *context)
+{
+	struct tally *tally = context;
+	const struct restrack_query query = { &restrack_qp, .link.device = tally->device,
+					      .driver_details = true, .handler = count_if_faster,
+					      .context = tally };
+
+	for_each_number(lqpn, &holding->lqpns) {
+		int err = restrack_get(&query, lqpn);
+
+		/* One that has no port yet cannot be asked for, and sends nothing. */
+		if (err && err != -EAGAIN && err != -ENOENT)
+			return err;
+	}
 	return 0;
 }
 
 void pace_note_uncovered(const struct device *device, const char *path, uint64_t rate)
 {
-	struct tally tally = { path, .rate = rate };
-	struct restrack_query query = {
-		.kind = &restrack_ctx,
-		.link.device = device,
-		.driver_details = true,
-		.handler = count_if_faster,
-		.context = &tally,
-	};
-	int err = cgroup_is_empty(path) ? 0 : restrack_list(&query);
+	struct tally tally = { device, .rate = rate };
+	int err = 0;
 
+	if (!cgroup_is_empty(path))
+		err = census_each_under(device->name, device->index, KIND_CTX, path, note_context,
+					&tally);
 	/* QPs come after their context, and listing them all can take long. */
-	if (!err && tally.count) {
-		tally.count = 0;
-		query.kind = &restrack_qp;
-		err = restrack_list(&query);
-	}
+	if (!err && tally.has_context)
+		err = census_each_under(device->name, device->index, KIND_QP, path, count_qps,
+					&tally);
 	if (err) {
 		error_add(
 			"The cap is set, but it is not known whether it covers all of the job's QPs.");

@@ -123,11 +123,7 @@ static int sample(struct sampler *sampler, int (*list)(struct request *))
 	if (err || (request->failed && !sampler->latest.count))
 		return err;
 	for (uint64_t left = options->count ?: UINT64_MAX; left && !err;) {
-		due += options->interval;
-		/* After a stall, go on from now and do not hurry to catch up. */
-		if (due < clock_now())
-			due = clock_now() + options->interval;
-		clock_sleep_until(due);
+		clock_sleep_period(&due, options->interval);
 		err = sample_again(sampler, list);
 		if (!err && --left)
 			err = request_next_listing(request, request->command->records);

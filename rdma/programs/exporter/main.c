@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* rdma-exporter ADDRESS PORT LIMIT [DEVICES]: the server behind "rdma metrics listen". */
+/* rdma-exporter ADDRESS PORT LIMIT DEVICES EXCLUDED: the server behind "rdma metrics listen". */
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <signal.h>
@@ -17,6 +17,7 @@
 
 /* How long a scrape waits for fresh figures: half of Prometheus's default timeout. */
 #define PATIENCE_SECONDS 5
+#define SECOND_LOOK_USEC 250000
 /* With this many scrapes waiting, they get the last figures at once. */
 #define WAITING_MAX (CONNECTION_LIMIT / 2)
 
@@ -25,7 +26,8 @@ struct server {
 	struct survey survey;
 	uint64_t limit;
 	VEC(struct evhttp_request *) waiting;
-	struct event *patience;
+	struct event *patience, *second_look;
+	bool has_looked_twice;
 	struct pages pages;
 };
 
@@ -46,6 +48,7 @@ static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, v
 	struct buffer *text;
 
 	evtimer_del(server->patience);
+	server->has_looked_twice = false;
 	if (!server->waiting.count)
 		return;
 	text = pages_add(&server->pages);
@@ -60,13 +63,30 @@ static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, v
 	server->waiting.count = 0;
 }
 
-static void take_reading(evutil_socket_t fd, short events, void *context)
+static void look_again(UNUSED evutil_socket_t unused, UNUSED short events, void *server)
+{
+	watch_ask(&((struct server *)server)->watch);
+}
+
+/* On a busy port a sequence number goes round between two scrapes, but not in a moment. */
+static void end_round(struct server *server)
+{
+	if (server->waiting.count && !server->has_looked_twice &&
+	    survey_may_have_wrapped(&server->survey)) {
+		server->has_looked_twice = true;
+		evtimer_add(server->second_look, &(struct timeval){ .tv_usec = SECOND_LOOK_USEC });
+	} else {
+		answer_waiting(-1, 0, server);
+	}
+}
+
+static void take_reading(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
 {
 	struct server *server = context;
 	struct reading *reading = watch_receive(&server->watch), *replaced;
 
 	if (!reading) {
-		answer_waiting(fd, events, server);
+		end_round(server);
 		return;
 	}
 	replaced = survey_update(&server->survey, reading);
@@ -104,11 +124,10 @@ static void stop(UNUSED int signal_number)
 	_exit(EXIT_SUCCESS);
 }
 
-static int serve(struct server *server, const char *address, const char *port, const char *devices)
+static int serve(struct server *server, const char *address, const char *port, struct scope scope)
 {
 	struct event_base *base = must_allocate(event_base_new());
 	struct evhttp *http = must_allocate(evhttp_new(base));
-	const struct scope scope = metrics_scope(devices);
 	int err = connections_listen(base, http, address, port) ?:
 			  watch_start(&server->watch, &scope, NSEC_PER_SEC * PATIENCE_SECONDS);
 
@@ -116,6 +135,7 @@ static int serve(struct server *server, const char *address, const char *port, c
 		return err;
 	survey_init(&server->survey);
 	server->patience = must_allocate(evtimer_new(base, answer_waiting, server));
+	server->second_look = must_allocate(evtimer_new(base, look_again, server));
 	event_add(must_allocate(event_new(base, server->watch.fd, EV_READ | EV_PERSIST,
 					  take_reading, server)),
 		  NULL);
@@ -133,14 +153,23 @@ static int serve(struct server *server, const char *address, const char *port, c
 	_exit(EXIT_FAILURE);
 }
 
+/* Unlike a single scrape, a server has two readings to compare. */
+static struct scope server_scope(const char *devices, const char *excluded)
+{
+	struct scope scope = metrics_scope(*devices ? devices : NULL, *excluded ? excluded : NULL);
+
+	scope.traffic = true;
+	return scope;
+}
+
 int main(int argc, char **argv)
 {
 	static struct server server;
 
-	if (argc < 4 || argc > 5 || !number_parse(argv[3], &server.limit))
+	if (argc != 6 || !number_parse(argv[3], &server.limit))
 		error_set("This is a part of rdma; run 'rdma metrics listen PORT'.");
 	else
-		serve(&server, argv[1], argv[2], argv[4]);
+		serve(&server, argv[1], argv[2], server_scope(argv[4], argv[5]));
 	print_error();
 	return EXIT_FAILURE;
 }

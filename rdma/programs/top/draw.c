@@ -20,8 +20,8 @@ static const char *const help[] = {
 	"  q          quit",
 	"",
 	"Columns",
-	"  TX RX      traffic; for an owner, that of the QP counters that are its alone",
-	"  ERR/s      errors, drops and retries",
+	"  TX RX      traffic; for an owner, from its QP counters or, in packets, its PSNs",
+	"  ERR/s      errors, drops and retries; STUCK and UNREAD counters are not in it",
 	"  CONG/s     ECN marks and congestion notices",
 	"  WAIT/s     ticks in which the port had data to send and could not",
 	"  HISTORY    the busier direction, scaled to its own peak",
@@ -112,9 +112,20 @@ static void draw_footer(struct view *view, const struct survey *survey)
 		tone = TONE_BAD;
 	}
 	if (!line.length)
-		buffer_printf(&line, "h help  q quit  %s  < > sort  / filter",
-			      view->opened ? "Esc back" : "Enter QPs  g group");
+		buffer_printf(&line, "h help  q quit  %s  < > sort  / filter%s",
+			      view->opened ? "Esc back" : "Enter QPs  g group",
+			      usage_advice(&view->table, survey) ? "  (no bytes: see h)" : "");
 	paint_line(LINES - 1, paint_tone(tone), buffer_string(&line));
+}
+
+/* It has commands to copy, so it goes on in the next lines and is not cut. */
+static void draw_advice(const struct view *view, const struct survey *survey, int top)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+
+	text_add_printable(&text, usage_advice(&view->table, survey) ?: "");
+	attrset(A_BOLD);
+	mvaddstr(top, 0, buffer_string(&text));
 }
 
 void view_draw(struct view *view, const struct model *model)
@@ -126,6 +137,7 @@ void view_draw(struct view *view, const struct model *model)
 	if (view->shows_help) {
 		for (size_t i = 0; i < ARRAY_SIZE(help); i++)
 			paint_line((int)i, A_NORMAL, help[i]);
+		draw_advice(view, &model->survey, ARRAY_SIZE(help));
 		paint_line(LINES - 1, A_REVERSE, "Any key goes back");
 	} else {
 		draw_ports(view, &model->survey, upper);

@@ -6,7 +6,7 @@
 #include "programs/top/paint.h"
 
 #define NAME_WIDTH_MAX 28
-#define FIELD_LIMIT 24
+#define FIELD_LIMIT 32
 
 static struct value value_of(const void *row, const struct field *field)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* rdma-top GROUPING NANOSECONDS COUNT [DEVICES]: the display behind "rdma top". */
+/* rdma-top GROUPING NANOSECONDS COUNT DEVICES EXCLUDED: the display behind "rdma top". */
 #include <poll.h>
 #include <unistd.h>
 
@@ -87,14 +87,15 @@ static void run(struct top *top)
 
 static int start(struct top *top, int argc, char **argv)
 {
-	struct scope scope = { .processes = true, .qps = true };
+	struct scope scope = { .processes = true, .qps = true, .traffic = true, .advice = true };
 	uint64_t by;
 	int err;
 
-	if (argc < 4 || argc > 5 || !number_parse(argv[1], &by) || by > BY_JOB ||
+	if (argc != 6 || !number_parse(argv[1], &by) || by > BY_JOB ||
 	    !number_parse(argv[2], &top->interval) || !number_parse(argv[3], &top->count))
 		return fail("This is a part of rdma; run 'rdma top'.");
-	scope.devices = argv[4];
+	scope.devices = *argv[4] ? argv[4] : NULL;
+	scope.excluded = *argv[5] ? argv[5] : NULL;
 	survey_init(&top->model.survey);
 	view_init(&top->view, by);
 	top->needs_drawing = true;

@@ -8,19 +8,20 @@
 #include "cmd/fields.h"
 #include "cmd/link/link.h"
 #include "cmd/res/res.h"
+#include "cmd/survey.h"
 
 struct port_row {
 	char link[DEVICE_NAME_MAX + sizeof("/4294967295")];
+	const char *netns;
 	struct port port;
-	struct flow flow;
+	struct value unread, saturated; /* how many of its counters are */
 	char history[HISTORY_LENGTH * (sizeof("█") - 1) + 1];
 };
 
 struct owner_row {
 	struct usage usage;
-	const char *device;
-	struct value qps_in_error;
-	struct flow flow;
+	const char *device, *netns;
+	struct value qps_in_error, other;
 };
 
 struct qp_row {
@@ -37,15 +38,20 @@ struct qp_row {
 
 static const struct field port_fields[] = {
 	NAME("LINK", FORMAT_STRING, struct port_row, link),
+	NAME("NETNS", FORMAT_STRING, struct port_row, netns, .detail = 1),
 	NAME("STATE", FORMAT_ENUM, struct port_row, port.state, .names = &port_state_names),
 	FIGURE("SPEED", FORMAT_RATE, struct port_row, port.rate, .detail = 3),
-	FIGURE("TX", FORMAT_RATE, struct port_row, flow.of[SIGNAL_TX_BYTES]),
-	FIGURE("RX", FORMAT_RATE, struct port_row, flow.of[SIGNAL_RX_BYTES]),
-	FIGURE("TXPKT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_TX_PACKETS], .detail = 1),
-	FIGURE("RXPKT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_RX_PACKETS], .detail = 2),
-	FIGURE("ERR/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_ERRORS]),
-	FIGURE("CONG/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_CONGESTION]),
-	FIGURE("WAIT/s", FORMAT_UINT, struct port_row, flow.of[SIGNAL_WAIT], .detail = 1),
+	FIGURE("TX", FORMAT_RATE, struct port_row, port.flow.of[SIGNAL_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct port_row, port.flow.of[SIGNAL_RX_BYTES]),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_TX_PACKETS],
+	       .detail = 1),
+	FIGURE("RXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_RX_PACKETS],
+	       .detail = 2),
+	FIGURE("ERR/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_ERRORS]),
+	FIGURE("STUCK", FORMAT_UINT, struct port_row, saturated),
+	FIGURE("UNREAD", FORMAT_UINT, struct port_row, unread),
+	FIGURE("CONG/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_CONGESTION]),
+	FIGURE("WAIT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_WAIT], .detail = 1),
 	FIGURE("HISTORY", FORMAT_STRING, struct port_row, history, .detail = 1),
 	{},
 };
@@ -57,6 +63,7 @@ static const struct field owner_fields[] = {
 	NAME("JOB", FORMAT_STRING, struct owner_row, usage.owner.job, .detail = 1),
 	NAME("CGROUP", FORMAT_STRING, struct owner_row, usage.owner.cgroup, .detail = 3),
 	NAME("DEV", FORMAT_STRING, struct owner_row, device, .detail = 1),
+	NAME("NETNS", FORMAT_STRING, struct owner_row, netns, .detail = 3),
 	FIGURE("CTX", FORMAT_UINT, struct owner_row, usage.counts[KIND_CTX], .detail = 5),
 	FIGURE("PD", FORMAT_UINT, struct owner_row, usage.counts[KIND_PD], .detail = 5),
 	FIGURE("CQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_CQ], .detail = 4),
@@ -64,13 +71,20 @@ static const struct field owner_fields[] = {
 	FIGURE("QP", FORMAT_UINT, struct owner_row, usage.counts[KIND_QP]),
 	FIGURE("QPERR", FORMAT_UINT, struct owner_row, qps_in_error, .detail = 1),
 	FIGURE("MR", FORMAT_UINT, struct owner_row, usage.counts[KIND_MR], .detail = 2),
+	FIGURE("OTHER", FORMAT_UINT, struct owner_row, other, .detail = 1),
 	FIGURE("MEMORY", FORMAT_BYTES, struct owner_row, usage.counts[KIND_MR_MEM]),
 	FIGURE("HANDLES", FORMAT_UINT, struct owner_row, usage.hca_handle, .detail = 2),
 	FIGURE("OBJECTS", FORMAT_UINT, struct owner_row, usage.hca_object, .detail = 1),
-	FIGURE("TX", FORMAT_RATE, struct owner_row, flow.of[SIGNAL_TX_BYTES]),
-	FIGURE("RX", FORMAT_RATE, struct owner_row, flow.of[SIGNAL_RX_BYTES], .detail = 2),
-	FIGURE("ERR/s", FORMAT_UINT, struct owner_row, flow.of[SIGNAL_ERRORS], .detail = 3),
-	FIGURE("CONG/s", FORMAT_UINT, struct owner_row, flow.of[SIGNAL_CONGESTION], .detail = 3),
+	FIGURE("TX", FORMAT_RATE, struct owner_row, usage.flow.of[SIGNAL_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct owner_row, usage.flow.of[SIGNAL_RX_BYTES], .detail = 2),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_TX_PACKETS]),
+	NAME("SOURCE", FORMAT_ENUM, struct owner_row, usage.source, .names = &traffic_source_names,
+	     .detail = 2),
+	NAME("UNMEASURED", FORMAT_ENUM, struct owner_row, usage.unmeasured, .names = &doubt_names,
+	     .detail = 1),
+	FIGURE("ERR/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_ERRORS], .detail = 3),
+	FIGURE("CONG/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_CONGESTION],
+	       .detail = 3),
 	FIGURE("CAP", FORMAT_RATE, struct owner_row, usage.rate_max),
 	{},
 };
@@ -120,6 +134,7 @@ static const struct field qp_fields[] = {
 	NAME("CNTN", FORMAT_UINT, struct qp_counter, number, .get = get_of_counter, .detail = 1),
 	FIGURE("TX", FORMAT_RATE, struct flow, of[SIGNAL_TX_BYTES], .get = get_of_flow),
 	FIGURE("RX", FORMAT_RATE, struct flow, of[SIGNAL_RX_BYTES], .get = get_of_flow),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct qp, packets_per_second, .get = get_of_qp),
 	FIGURE("ERR/s", FORMAT_UINT, struct flow, of[SIGNAL_ERRORS], .get = get_of_flow),
 	FIGURE("CAP", FORMAT_RATE, struct qp, pace_rate, .get = get_of_qp, .detail = 1),
 	{},
@@ -153,6 +168,12 @@ static void draw_history(char *to, const struct value *history)
 	}
 }
 
+/* A column with nothing but zeroes would take room from the others. */
+static struct value unless_zero(uint64_t number)
+{
+	return number ? number_value(number) : (struct value){};
+}
+
 static void fill_ports(struct view *view, const struct model *model)
 {
 	const struct reading *reading = model->survey.parts[PART_PORTS];
@@ -163,37 +184,41 @@ static void fill_ports(struct view *view, const struct model *model)
 	view->ports.rows.count = 0;
 	for (size_t i = 0; i < reading->ports.count; i++, row++) {
 		row->port = reading->ports.items[i];
-		row->flow = model->ports[i].flow;
+		row->netns = row->port.device->netns_name;
+		vec_for_each(statistic, &row->port.statistics) {
+			value_add(&row->unread, unless_zero(!statistic->value.present));
+			value_add(&row->saturated, unless_zero(statistic->is_saturated));
+		}
 		snprintf(row->link, sizeof(row->link), "%s/%u", row->port.device->name,
 			 row->port.number);
-		draw_history(row->history, model->ports[i].history);
+		draw_history(row->history, model->histories[i].activity);
 		vec_push(&view->ports.rows, row);
 	}
 	list_arrange(&view->ports, "");
 }
 
-static char *describe(const struct usage *usage)
+/* A job's cgroup changes as its steps come and go, and on cgroup v1 jobs may share one. */
+static char *describe(const struct owner *owner, enum grouping by)
 {
-	const struct owner *owner = &usage->owner;
-	const char *device = usage->device->name;
-
 	if (owner->pid.present)
-		return xasprintf("pid %" PRIu64 " on %s", owner->pid.number, device);
+		return xasprintf("pid %" PRIu64 " on ", owner->pid.number);
 	if (owner->comm.present)
-		return xasprintf("[%s] on %s", owner->comm.text, device);
+		return xasprintf("[%s] on ", owner->comm.text);
 	if (owner->user)
-		return xasprintf("user %s on %s", owner->user, device);
-	if (owner->cgroup || owner->job)
-		return xasprintf("%s on %s", owner->cgroup ?: owner->job, device);
-	return xstrdup(device);
+		return xasprintf("user %s on ", owner->user);
+	if (owner->job && owner->cgroup && by != BY_JOB)
+		return xasprintf("%s (%s) on ", owner->cgroup, owner->job);
+	if (owner->job || owner->cgroup)
+		return xasprintf("%s on ", owner->job ?: owner->cgroup);
+	return xstrdup("");
 }
 
-/* A job's cgroup changes as its steps come and go. */
 static char *identify(const struct view *view, const struct usage *usage)
 {
-	if (view->by == BY_JOB && usage->owner.job)
-		return xasprintf("%s on %s", usage->owner.job, usage->device->name);
-	return describe(usage);
+	AUTO_FREE char *owner = describe(&usage->owner, view->by);
+	const char *netns = usage->device->netns_name;
+
+	return xasprintf("%s%s%s%s", owner, usage->device->name, netns ? " in " : "", netns ?: "");
 }
 
 static bool is_owner(const struct view *view, const struct usage *usage, const char *words)
@@ -210,30 +235,21 @@ char *view_selected_owner(const struct view *view)
 	return row ? identify(view, &row->usage) : NULL;
 }
 
-static void fill_owners(struct view *view, const struct model *model)
+static void fill_owners(struct view *view, UNUSED const struct model *model)
 {
-	const struct reading *counters = model->survey.parts[PART_COUNTERS];
 	struct owner_row *row = xcalloc(view->table.rows.count, sizeof(*row));
-	struct idmap by_usage = {};
 
 	free(view->owner_rows);
 	view->owner_rows = row;
 	view->owners.rows.count = 0;
-	vec_for_each(usage, &view->table.rows) {
-		*row = (struct owner_row){ **usage, .device = (*usage)->device->name };
-		if (row->usage.qps_in_error)
-			row->qps_in_error = number_value(row->usage.qps_in_error);
-		idmap_put(&by_usage, (uintptr_t)*usage, row);
+	vec_for_each(each, &view->table.rows) {
+		const struct usage *usage = *each;
+
+		*row = (struct owner_row){ *usage, usage->device->name, usage->device->netns_name,
+					   unless_zero(usage->qps_in_error),
+					   unless_zero(usage->other.number) };
 		vec_push(&view->owners.rows, row++);
 	}
-	vec_for_each(counter, &counters->counters) {
-		row = idmap_get(&by_usage,
-				(uintptr_t)usage_of_counter(&view->table, &model->survey, counter));
-		if (row)
-			flow_add(&row->flow, &model->counters[counter - counters->counters.items]);
-	}
-	idmap_clear(&by_usage, NULL);
-
 	list_arrange(&view->owners, buffer_string(&view->filter));
 	for (size_t i = 0; i < view->owners.rows.count; i++)
 		if (is_owner(view, &((const struct owner_row *)view->owners.rows.items[i])->usage,
@@ -242,21 +258,17 @@ static void fill_owners(struct view *view, const struct model *model)
 }
 
 /* @rows has one for each QP of the survey, in its order. */
-static void attach_counter(struct qp_row *rows, const struct model *model, size_t index)
+static void attach_counter(struct qp_row *rows, const struct survey *survey,
+			   const struct qp_counter *counter)
 {
-	const struct qp_counter *counter =
-		&model->survey.parts[PART_COUNTERS]->counters.items[index];
-	const struct qp *first = model->survey.parts[PART_OBJECTS]->qps.items;
-	const struct flow *flow =
-		ranges_size(&counter->lqpns) == 1 ? &model->counters[index] : NULL;
+	const struct qp *first = survey->parts[PART_OBJECTS]->qps.items;
+	const struct flow *flow = ranges_size(&counter->lqpns) == 1 ? &counter->flow : NULL;
 
-	vec_for_each(range, &counter->lqpns) {
-		for (uint64_t lqpn = range->first; lqpn <= range->last; lqpn++) {
-			const struct qp *qp = survey_qp(&model->survey, counter->device, lqpn);
+	for_each_number(lqpn, &counter->lqpns) {
+		const struct qp *qp = survey_qp(survey, counter, lqpn);
 
-			if (qp)
-				rows[qp - first] = (struct qp_row){ qp, counter, flow };
-		}
+		if (qp)
+			rows[qp - first] = (struct qp_row){ qp, counter, flow };
 	}
 }
 
@@ -272,8 +284,8 @@ static void fill_qps(struct view *view, const struct model *model)
 	vec_for_each(usage, &view->table.rows)
 		if (is_owner(view, *usage, view->opened))
 			opened = *usage;
-	for (size_t i = 0; i < model->survey.parts[PART_COUNTERS]->counters.count; i++)
-		attach_counter(row, model, i);
+	vec_for_each(counter, &model->survey.parts[PART_COUNTERS]->counters)
+		attach_counter(row, &model->survey, counter);
 	for (size_t i = 0; i < objects->qps.count; i++) {
 		row[i].qp = &objects->qps.items[i];
 		if (usage_of_qp(&view->table, row[i].qp) == opened)
@@ -288,7 +300,7 @@ void view_refresh(struct view *view, const struct model *model)
 		fill_ports(view, model);
 	if (view->lower_is_stale) {
 		usage_table_fill(&view->table, &model->survey,
-				 &(struct usage_query){ .by = view->by });
+				 &(struct usage_query){ view->by, .busiest_first = true });
 		(view->opened ? fill_qps : fill_owners)(view, model);
 	}
 	view->ports_are_stale = view->lower_is_stale = false;

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The counters that QPs are bound to, and how to get more of them. */
+#include "base/clock.h"
+#include "kernel/counters.h"
+#include "kernel/members.h"
+#include "kernel/remedy.h"
+#include "kernel/restrack.h"
+#include "survey/parts.h"
+
+#define MLX5_TRAFFIC_COUNTERS "rdma_tx_bytes,rdma_rx_bytes,rdma_tx_packets,rdma_rx_packets"
+
+static int add_counter(const struct record *record, void *context)
+{
+	const struct visit *visit = context;
+	size_t count = visit->reading->counters.count;
+	struct qp_counter counter = {
+		.device = visit->kept,
+		.port = record_port(record),
+		.number = record_number_or(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 0),
+		.statistics.time = clock_now(),
+	};
+
+	if (count && visit->reading->counters.items[count - 1].device == visit->kept)
+		counter.is_sum_of_qps = visit->reading->counters.items[count - 1].is_sum_of_qps;
+	else
+		counter.is_sum_of_qps = device_driver(visit->device) == DRIVER_IONIC;
+	reading_tolerate(visit->reading, members_read(record, &counter.lqpns));
+	statistics_add_reply(record, &counter.statistics);
+	reading_own(visit->reading, counter.lqpns.items);
+	reading_own(visit->reading, counter.statistics.items);
+	vec_push(&visit->reading->counters, counter);
+	if (visit->scope->meanwhile)
+		visit->scope->meanwhile(visit->scope->context);
+	return 0;
+}
+
+static int find_optional_bytes(const struct record *record, void *found)
+{
+	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)))
+		*(bool *)found |=
+			streq(attrs_string(attr_payload(entry), RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME) ?:
+				      "",
+			      "rdma_tx_bytes");
+	return 0;
+}
+
+static char *advise(const struct device *device)
+{
+	const char *name = device->name;
+	bool has_optional_bytes = false;
+
+	if (!counters_can_bind(device))
+		return xasprintf("%s cannot count bytes for a job. %s", name,
+				 remedy_for(FEATURE_QP_COUNTERS, device) ?: "");
+	if (device_driver(device) != RDMA_DRIVER_MLX5)
+		return xasprintf("For bytes, run 'rdma statistic qp set link %s auto pid on' before the jobs start.",
+				 name);
+	device_query(device, 1, RDMA_NLDEV_CMD_STAT_GET_STATUS, find_optional_bytes,
+		     &has_optional_bytes);
+	if (!has_optional_bytes)
+		return xasprintf("%s cannot count bytes for a job: mlx5 does from Linux 6.15 on, if its firmware can.",
+				 name);
+	return xasprintf("For bytes, run 'rdma statistic set link %s/1 optional-counters " MLX5_TRAFFIC_COUNTERS
+			 "' and 'rdma statistic qp set link %s/1 auto pid on optional-counters on' before the jobs start.",
+			 name, name);
+}
+
+int read_counters(struct visit *visit)
+{
+	struct reading *reading = visit->reading;
+
+	if (visit->scope->advice)
+		vec_push(&reading->advice,
+			 (struct advice){ visit->kept,
+					  reading_own(reading, advise(visit->device)) });
+	return restrack_list(&(struct restrack_query){
+		.kind = &restrack_counter,
+		.link.device = visit->device,
+		.handler = add_counter,
+		.context = visit,
+	});
+}

@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Devices and addresses that belong to pods.
+# shellcheck disable=SC2154 # capture sets status, output and stderr
+
+load ../lib/helpers
+load ../lib/cgroups
+
+POD=/kubepods/pod00000000-0000-4000-8000-000000000001
+
+has_device() {
+	[ -e "/sys/class/infiniband/$1" ]
+}
+
+teardown() {
+	stop_all
+	remove_cgroups
+	ip -all netns delete
+	reset_devices
+	wait_until rdma system set netns shared
+}
+
+# give_to_pod DEVICE
+give_to_pod() {
+	wait_until rdma system set netns exclusive
+	ip netns add pod
+	rdma dev set "$1" netns pod
+}
+
+# bats test_tags=needs:adapter
+@test "root on the host sees, checks and limits a device in a pod" {
+	load_adapter
+	give_to_pod hca0
+	mkdir -p "$CG$POD"
+	succeeds rdma cgroup set $POD dev all hca_object 50
+	assert_cgroup $POD rdma.max hca_object 50 hca0
+	assert_cgroup $POD rdma.max hca_object 50 rxe0
+	start_ready in-cgroup $POD ip netns exec pod hold-raw qp 3
+
+	succeeds rdma -j usage by job dev hca0
+	assert_json '.[0] | .netns == "pod" and .qp == 3 and ."hca_object-max" == 50'
+	succeeds rdma metrics
+	assert_contains "$output" "objects{device=\"hca0\",netns=\"pod\",cgroup=\"$POD\",workload=\"pod:${POD#*/pod}\",kind=\"qp\"} 3"
+	assert_contains "$output" 'port_speed_bytes_per_second{device="hca0",netns="pod",port="1"}'
+	succeeds rdma doctor
+	assert_contains "$output" "hca0/1 in the network namespace pod is ready."
+	succeeds rdma -j cgroup $POD dev hca0
+	assert_json '.[0] | .netns == "pod" and .hca_handle == 1'
+	succeeds rdma cgroup unset $POD dev hca0
+	assert_cgroup $POD rdma.max hca_object max hca0
+	assert_cgroup $POD rdma.max hca_object 50 rxe0
+
+	# The pod has no business with the host's devices, and an ordinary user is told of the gap.
+	succeeds ip netns exec pod rdma -j usage
+	assert_json 'map(.ifname) | unique == ["hca0"]'
+	fails "hca0 is in another network namespace" as-user rdma usage
+	assert_contains "$output" "dev rxe0 "
+	succeeds as-user rdma usage exclude 'hca*'
+}
+
+# bats test_tags=needs:adapter
+@test "a namespace is found by its process, and the server does not keep it alive" {
+	load_adapter
+	wait_until rdma system set netns exclusive
+	start_ready unshare --net sh -c 'echo ready && exec sleep 1000'
+	local pod=$PID
+	rdma dev set hca0 netns "$pod"
+	start rdma metrics listen 9315
+	wait_for_line ^Serving
+	succeeds curl -sSf --noproxy '*' http://127.0.0.1:9315/metrics
+	assert_contains "$output" "port_state{device=\"hca0\",netns=\"$(stat -Lc %i "/proc/$pod/ns/net")\",port=\"1\"} 4"
+	stop "$pod"
+	wait_until has_device hca0
+}
+
+# bats test_tags=needs:repeated-names
+@test "two devices of one name are limited and reported apart" {
+	local index
+	add_rxe 2
+	give_to_pod rxe2
+	ip netns exec pod rdma dev set rxe2 name rxe0
+	index=$(ip netns exec pod rdma -j dev | jq '.[0].ifindex')
+	succeeds rdma cgroup exec /job dev all hca_object 1000 -- true
+	succeeds rdma cgroup set /job dev rxe0 hca_handle 5
+	succeeds rdma cgroup set /job dev "index:$index" hca_handle 7
+	succeeds rdma -j cgroup /job
+	assert_json 'map([.netns, ."hca_handle-max", ."hca_object-max"]) == [[null, 5, 1000], ["pod", 7, 1000]]'
+	succeeds rdma metrics
+	assert_equal "$(grep -v '^#' <<<"$output" | sed 's/ [^ ]*$//' | sort | uniq -d)" ""
+	succeeds rdma cgroup unset /job
+	assert_equal "$(grep -c 'hca_handle=max hca_object=max' "$CG/job/rdma.max")" 2
+}
+
+@test "in a pod, gid has the pod's own GIDs first, and marks the others" {
+	local n
+	for n in 1 2; do
+		ip netns add p$n
+		ip link add net1 link d0 netns p$n type macvlan mode bridge
+		ip -n p$n address add 192.0.2.1$n/24 dev net1
+		ip -n p$n link set net1 up
+	done
+	has_gids() { [ "$(rdma gid addr 192.0.2.11,192.0.2.12 | wc -l)" = 2 ]; }
+	wait_until has_gids
+	succeeds ip netns exec p2 rdma -j gid addr 192.0.2.0/24
+	assert_json 'map([.addr, .netns]) | .[0] == ["192.0.2.12", null] and
+		(.[1:] | sort) == [["192.0.2.1", "other"], ["192.0.2.11", "other"]]'
+	succeeds rdma -j gid netdev d0
+	assert_json 'length > 1 and all(has("netns") | not)'
+}

@@ -1,0 +1,190 @@
+#!/usr/bin/env bats
+# Which job is sending: usage --interval, top and the metrics.
+# shellcheck disable=SC2154 # the helpers set status, output, stderr and screen
+
+load ../lib/helpers
+load ../lib/counters
+load ../lib/screen
+
+HCA=/sys/class/infiniband/hca0
+
+teardown() {
+	screen_close
+	stop_all
+	unload_adapter
+}
+
+# watch_usage ARGUMENT...: start "usage --interval", and stop it after its first listing.
+watch_usage() {
+	start rdma -j usage "$@" --interval 2 --count 2
+	WATCHER=$PID WATCHED=$LOG
+	wait_for_line '\]$'
+	kill -STOP "$WATCHER"
+}
+
+# Set $output to its second listing.
+end_watch() {
+	kill -CONT "$WATCHER"
+	wait "$WATCHER"
+	output=$(jq -sc '.[1]' "$WATCHED")
+}
+
+@test "soft RoCE's jobs are ranked by their packets, with no set-up and no privilege" {
+	start_ready in-cgroup /slurm/job_1 hold qp 9 state rts
+	start_ready in-cgroup /slurm/job_2 traffic -n 0 -x -o write -s 16384
+	capture as-user rdma usage by job --interval 1 --count 1
+	assert_matches "${lines[0]}" ' job slurm:2 .* tx_pkts [1-9][0-9]* source psn $'
+	assert_matches "${lines[1]}" ' job slurm:1 .* tx_pkts 0 source psn $'
+	assert_matches "$status $stderr" '^0 Note: rxe0 cannot count bytes|^0 Note: For bytes'
+	screen_open 100 20 as-user rdma top by job
+	shows '^- +slurm:2 .* [1-9][0-9]* psn'
+	assert_matches "$screen" 'slurm:2.*slurm:1'
+}
+
+@test "packets are in the proportion in which they were sent" {
+	local small
+	start_ready in-cgroup /slurm/job_1 traffic -H -x -o write -s 4096 -n 500
+	small=("$PID" "$LOG")
+	start_ready in-cgroup /slurm/job_2 traffic -H -x -o read -s 8192 -n 250 -q 3
+	local large=("$PID" "$LOG")
+	watch_usage by job
+	PID=${small[0]} LOG=${small[1]} TRAFFIC_RUNS=0 run_traffic
+	PID=${large[0]} LOG=${large[1]} TRAFFIC_RUNS=0 run_traffic
+	end_watch
+	assert_json 'map(.job)[:2] == ["slurm:2", "slurm:1"] and
+		(.[0].tx_pkts / .[1].tx_pkts | . > 2.91 and . < 3.09)'
+}
+
+@test "a job whose QPs came or went has no figure, and its neighbour has" {
+	start_ready in-cgroup /slurm/job_1 hold qp 1 state rts
+	start_ready in-cgroup /slurm/job_2 hold qp 1 state rts
+	start_ready in-cgroup /slurm/job_3 hold qp 1 state rts
+	start_ready in-cgroup /slurm/job_3 hold qp 1 state rts
+	local leaver=$PID
+	watch_usage by job cgroup /slurm
+	stop "$leaver"
+	start_ready in-cgroup /slurm/job_2 hold qp 1 state rts
+	end_watch
+	assert_json 'map([.job, .tx_pkts, .unmeasured]) | sort ==
+		[["slurm:1", 0, null], ["slurm:2", null, "changed"], ["slurm:3", null, "changed"]]'
+}
+
+# start_sender JOB PACKETS-PER-SECOND [ARGUMENT...]: on the adapter, in packets of 1000 bytes.
+start_sender() {
+	start_ready in-cgroup "/slurm/job_$1" hold-raw qp 1 "${@:3}"
+	echo "$(held qp) $2 1000" >$HCA/send_rate
+}
+
+# near EXPECTED: for jq, within 10%. A busy host may stall the guest in the middle of a dump.
+near() {
+	echo "(. > 0.9 * $1 and . < 1.1 * $1)"
+}
+
+# bats test_tags=needs:adapter
+@test "mlx5's jobs are ranked at their true rates, in usage, top and the metrics" {
+	local personality
+	for personality in mlx5_roce mlx5_ib; do
+		stop_all
+		unload_adapter
+		load_adapter personality=$personality
+		start_sender 1 20000 pd 5
+		start_sender 2 500000 sq-psn 0xfffff0
+		succeeds as-user rdma -j usage by job dev hca0 --interval 2 --count 1
+		assert_json "map([.job, .source]) == [[\"slurm:2\", \"psn\"], [\"slurm:1\", \"psn\"]] and
+			(.[0].tx_pkts | $(near 500000)) and (.[1].tx_pkts | $(near 20000))"
+	done
+	screen_open 120 20 as-user rdma top by job dev hca0
+	shows '^hca0/1 +ACTIVE .* 4\.[0-3] Gbit/s .* 5[0-3][0-9]{4} '
+	shows 'slurm:2 .* (49|50)[0-9]{4} psn'
+	shows 'slurm:1 .* (19|20)[0-9]{3} psn'
+	assert_matches "$screen" 'slurm:2.*slurm:1'
+	screen_close
+
+	start as-user rdma metrics listen 9315 dev hca0
+	wait_for_line ^Serving
+	has_rate() {
+		sleep 1
+		[[ $(curl -sSf --noproxy '*' http://127.0.0.1:9315/metrics) =~ \
+			per_second\{[^}]*slurm:2\"\}\ (49|50)[0-9]{4}$'\n' ]]
+	}
+	wait_until has_rate
+}
+
+# bats test_tags=needs:adapter
+@test "a wrap that cannot be ruled out, or a reset, gives no figure" {
+	load_adapter
+	start_ready in-cgroup /slurm/job_1 hold-raw qp 1
+	local holder=$PID log=$LOG qp
+	qp=$(held qp)
+	watch_usage dev hca0
+	echo "$qp $((2 ** 24 + 5)) 0" >$HCA/send
+	end_watch
+	assert_json '.[0] | .unmeasured == "wrap" and (has("tx_pkts") | not)'
+	watch_usage dev hca0
+	kill -USR1 "$holder"
+	PID=$holder LOG=$log wait_for_line ^reset
+	end_watch
+	assert_json '.[0] | .unmeasured == "changed" and (has("tx_pkts") | not)'
+
+	# Between two scrapes it wraps, but not in the moment after the second.
+	start rdma metrics listen 9315 dev hca0
+	wait_for_line ^Serving
+	succeeds curl -sSf --noproxy '*' http://127.0.0.1:9315/metrics
+	echo "$qp $((2 ** 24 + 5)) 0" >$HCA/send
+	succeeds curl -sSf --noproxy '*' http://127.0.0.1:9315/metrics
+	assert_matches "$output" 'transmit_packets_per_second\{[^}]*slurm:1"\} 0'
+}
+
+# bats test_tags=needs:adapter
+@test "the note's own commands give bytes, on each adapter that can count them" {
+	local personality commands
+	for personality in mlx5_ib ionic; do
+		stop_all
+		unload_adapter
+		load_adapter personality=$personality
+		start_sender 1 1000
+		capture rdma usage dev hca0 --interval 0.1 --count 1
+		if [ $personality = mlx5_ib ] && ! offers optional-qp-counters; then
+			assert_contains "$stderr" "mlx5 does from Linux 6.15"
+			continue
+		fi
+		commands=$(grep -o "'rdma [^']*'" <<<"$stderr" | tr -d "'")
+		bash -ec "${commands:?}"
+		start_sender 2 50000
+		succeeds rdma -j usage by job job slurm:2 --interval 2 --count 1
+		assert_json ".[0] | .source == \"counters\" and (.tx | $(near 400000000))"
+	done
+}
+
+# bats test_tags=needs:adapter
+@test "a job that has only DEVX objects does not look empty" {
+	load_adapter
+	start_ready rdma cgroup exec /slurm/job_1 -- hold-raw devx 40
+	start_ready rdma cgroup exec /slurm/job_2 -- hold-raw qp 3
+	succeeds rdma -j usage by job dev hca0
+	assert_json 'map([.job, .qp, .other]) == [["slurm:1", 0, 40], ["slurm:2", 3, 0]]'
+}
+
+# bats test_tags=needs:modules
+@test "counters give bytes, but only if they have all of a job's QPs" {
+	start_ready in-cgroup /slurm/job_1 traffic -n 0 -x -w 1
+	rdma statistic qp bind link rxe0/1 pid "$PID"
+	succeeds rdma -j usage by job job slurm:1 --interval 1 --count 1
+	assert_json '.[0] | .source == "counters" and .tx > 8192 * .tx_pkts / 3 and .rx > 0'
+	succeeds rdma metrics
+	assert_matches "$output" 'qp_statistic\{[^}]*workload="slurm:1",name="rdma_sends"\} [1-9]'
+	start_ready in-cgroup /slurm/job_1 traffic -n 0 -x -w 1
+	succeeds rdma -j usage by job job slurm:1 --interval 1 --count 1
+	assert_json '.[0] | .source == "psn" and .tx_pkts > 0 and (has("tx") | not)'
+}
+
+# bats test_tags=needs:modules
+@test "usage shows a cap only while it holds the process's QPs" {
+	start_ready rdma cgroup exec /capped dev rxe0 rate 500kbit -- hold qp 1 state rts
+	local born=$PID
+	start_ready hold qp 1 state rts
+	echo "$PID" >/sys/fs/cgroup/capped/cgroup.procs
+	succeeds rdma -j usage cgroup /capped
+	assert_json "map([.pid, .\"rate-max\"]) == [[$born, 500000], [$PID, null]]"
+	rdma cgroup unset /capped
+}
