@@ -63,7 +63,8 @@ static bool are_comparable(const struct qp_counter *a, const struct qp_counter *
 {
 	if (a->is_sum_of_qps)
 		return a->lqpns.count && a->lqpns.count == b->lqpns.count &&
-		       !memcmp(a->lqpns.items, b->lqpns.items, a->lqpns.count * sizeof(struct range));
+		       !memcmp(a->lqpns.items, b->lqpns.items,
+			       a->lqpns.count * sizeof(struct range));
 	vec_for_each(range, &a->lqpns)
 		if (ranges_overlap(&b->lqpns, range->first, range->last))
 			return true;
