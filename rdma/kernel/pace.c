@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/remedy.h"
 
 static const struct {
 	enum rdma_ext_attr attr;
@@ -102,7 +103,7 @@ int pace_check(const struct device *device, enum pace_kind kind, uint64_t rate)
 		return err ?: check_rate(device, &limits, rate);
 	error_set("%s cannot pace a %s; see 'rdma pace show limits'.", device->name,
 		  kinds[kind].noun);
-	return -EOPNOTSUPP;
+	return remedy_hint(-EOPNOTSUPP, FEATURE_PACING, device);
 }
 
 /* The kernel gives the range in bits per second, and does not name the rate. */

@@ -45,9 +45,9 @@ static const char *adapter_cap(const struct device *device)
 	if (!protocol || !streq(protocol, "roce"))
 		return NULL;
 	if (parent_has(device, "physfn"))
-		return "The adapter can cap this whole virtual function: on the host, 'ip link set PF vf N max_tx_rate MBITS'.";
+		return "The adapter can cap this whole virtual function: on the host, 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
 	if (parent_has(device, "sriov_totalvfs"))
-		return "The adapter can cap a virtual function: give the job one, and run 'ip link set PF vf N max_tx_rate MBITS'.";
+		return "The adapter can cap a virtual function: give the job one, and run 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
 	return NULL;
 }
 

@@ -55,6 +55,10 @@ without() {
 	assert_lacks "$stderr" modules
 	fails "has no counter sets" rdma statistic qp create link hca0/1
 	assert_lacks "$stderr" modules
+
+	unload_adapter
+	load_adapter personality=mlx5_roce vfs=1
+	fails "can cap this whole virtual function" rdma pace alloc dev hca1 rate 1mbit
 }
 
 @test "a low memlock limit is a warning to a container's root, with a remedy for containers" {

@@ -201,6 +201,8 @@ cgroup set "/a b" dev x hca_object 7'
 	chown "$(as-user id -u):$(as-user id -g)" "$SMALL/a.conf"
 	(umask 077 && rdma cgroup exec /private/job dev rxe0 hca_object 5 -- true)
 	fails "/private" as-user rdma config save "$SMALL/a.conf"
+	fails "/private" as-user rdma config save
+	fails "The save that wrote this file failed" rdma config apply - missing-ok <<<"$output"
 
 	head -c 4096 /dev/zero >"$SMALL/full"
 	fails "No space left" rdma config save "$SMALL/a.conf"

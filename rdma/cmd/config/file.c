@@ -175,6 +175,9 @@ static int read_version(struct words words)
 {
 	uint64_t version;
 
+	if (words.count == 2 && streq(words.next[1], CONFIG_FAILED))
+		return fail(
+			"The save that wrote this file failed, so it has no settings; run 'rdma config save FILE'.");
 	if (words.count != 2 || !number_parse(words.next[1], &version) || !version)
 		return fail("The format line must be '%s %d'.", CONFIG_FORMAT, CONFIG_VERSION);
 	if (version > CONFIG_VERSION)

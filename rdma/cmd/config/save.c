@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma config save */
+#include <unistd.h>
+
 #include "base/error.h"
 #include "base/replace.h"
 #include "cmd/config/config.h"
@@ -69,17 +71,23 @@ static int run_save(struct request *request)
 	const char *name = request->args[0].word ?: "-";
 	int err = config_check_options(request);
 
-	err = err ?: inventory_load(&inventory);
+	if (err)
+		return err;
+	err = inventory_load(&inventory);
+	if (streq(name, "-")) {
+		err = err ?: write_settings(&stdout_buffer, &inventory);
+		/* A redirection has emptied its file by now, and an empty file would pass for a
+		 * good one. */
+		if (err && !isatty(STDOUT_FILENO))
+			buffer_add_string(&stdout_buffer, CONFIG_FORMAT " " CONFIG_FAILED "\n");
+	} else {
+		err = err ?: save_to_file(name, &inventory, &omissions);
+	}
 	if (err)
 		return err;
 	omissions_find_on_devices(&omissions, &inventory);
-	if (streq(name, "-"))
-		err = write_settings(&stdout_buffer, &inventory);
-	else
-		err = save_to_file(name, &inventory, &omissions);
-	if (!err)
-		omissions_print(&omissions);
-	return err;
+	omissions_print(&omissions);
+	return 0;
 }
 
 static const struct param params[] = {

@@ -12,6 +12,8 @@
 /* What users have stored must always open: a later version adds a reader, and keeps this one. */
 #define CONFIG_FORMAT "rdma-config"
 #define CONFIG_VERSION 1
+/* In place of the version, from a save that failed. */
+#define CONFIG_FAILED "failed"
 
 /* In the order in which they are applied. */
 enum setting_kind {
