@@ -16,18 +16,44 @@ static const struct meaning meanings[] = {
 	{ "ip[46]InOctets", SIGNAL_RX_BYTES, .is_share = true },
 	{ "ip[46]OutPkts", SIGNAL_TX_PACKETS, .is_share = true },
 	{ "ip[46]InPkts", SIGNAL_RX_PACKETS, .is_share = true },
+	{ "tx_rdma_[um]cast_bytes", SIGNAL_TX_BYTES, .is_share = true },
+	{ "rx_rdma_[um]cast_bytes", SIGNAL_RX_BYTES, .is_share = true },
+	{ "tx_rdma_[um]cast_pkts", SIGNAL_TX_PACKETS, .is_share = true },
+	{ "rx_rdma_[um]cast_pkts", SIGNAL_RX_PACKETS, .is_share = true },
 	{ "port_xmit_wait", .signal = SIGNAL_WAIT },
 	{ "*@(cnp|ecn)*", .signal = SIGNAL_CONGESTION },
 	{ "cc_rx_ce_pkts", .signal = SIGNAL_CONGESTION },
+
 	/* These also count the work that is flushed when a healthy job closes its QPs. */
-	{ "*_cqe_?(flush_)error", .signal = SIGNAL_OTHER },
-	/* The same events as retrans_pkts, in another unit. */
-	{ "retrans_bytes", .signal = SIGNAL_OTHER },
-	{ "*@(_err|error|discard|drop|exceeded|retrans|out_of_)*", .signal = SIGNAL_ERRORS },
-	{ "re[qs]_*@(invalid|no_perm|exceed|mismatch|oflow|unsup|unaligned)*",
+	{ "*_cqe_@(err|error|flush|flush_error)", .signal = SIGNAL_OTHER },
+	{ "[rs]q_num_wrfe", .signal = SIGNAL_OTHER },
+	/* The same events as another counter, in bytes or for one virtual lane. */
+	{ "*@(retrans|retx)_bytes", .signal = SIGNAL_OTHER },
+	{ "XmitDscdVl*", .signal = SIGNAL_OTHER },
+
+	/* Words that mean trouble in any driver's names. */
+	{ "*@(_err|error|discard|drop|exceed|invalid|mismatch|malformed)*",
 	  .signal = SIGNAL_ERRORS },
-	{ "@(link_downed|duplicate_request|dup_req|missing_resp|rnr_naks_rcvd|rx_icrc_encapsulated)",
+	{ "*@(retrans|retx|resend|timeout|rnr|nak|out_of_|dup_|duplicate)*",
 	  .signal = SIGNAL_ERRORS },
+	{ "@(link_downed|rx_icrc_encapsulated)", .signal = SIGNAL_ERRORS },
+	/* bnxt_re */
+	{ "@(res_*@(no_perm|oflow|unsup|unaligned)*|missing_resp)", .signal = SIGNAL_ERRORS },
+	/* efa */
+	{ "@(unresponsive|impaired)_remote_*", .signal = SIGNAL_ERRORS },
+	/* hfi1, which ends the name of a 32-bit counter with its width */
+	{ "@(*Err|TxInvalLen|TxUnderrun|UnknownFrame|RcDupRew|RdmaSeq|RcvHdrOvr*)",
+	  .signal = SIGNAL_ERRORS },
+	{ "@(SwLinkDown|XmitDscd)?(,32)", .signal = SIGNAL_ERRORS },
+	/* ionic, with its firmware's spelling */
+	{ "re?(s)[pq]_rx_*@(inval|outof|outouf)_*", .signal = SIGNAL_ERRORS },
+	/* irdma */
+	{ "@(ip[46]InTruncatedPkts|ip[46]OutNoRoutes|RTO|Rcvd Out of order packets)",
+	  .signal = SIGNAL_ERRORS },
+	/* mana */
+	{ "responder_oos", .signal = SIGNAL_ERRORS },
+	/* mlx4 */
+	{ "@([rs]q_num_*|num_cqovf)", .signal = SIGNAL_ERRORS },
 	{ "*", .signal = SIGNAL_OTHER },
 };
 
