@@ -14,8 +14,8 @@
 static const char *const names[] = {
 	"TxUnVLErr",	 "TxInvalLen",	  "TxMMLenErr",	   "TxUnderrun",    "TxFlowStall",
 	"TxDropped",	 "TxHdrErr",	  "TxPkt",	   "TxWords",	    "TxWait",
-	"RxPkt",	 "RxWords",	  "SwLinkDown",	   "SwLinkUp",	    "UnknownFrame",
-	"XmitDscd",	 "XmitCstrErr",	  "RcvCstrErr",	   "LoopPkts",	    "RcResend",
+	"RxPkt",	 "RxWords",	  "SwLinkDown,32", "SwLinkUp,32",   "UnknownFrame",
+	"XmitDscd,32",	 "XmitCstrErr",	  "RcvCstrErr",	   "LoopPkts",	    "RcResend",
 	"RnrNak",	 "OtherNak",	  "RcTimeOut",	   "PktDrop",	    "DmaWait",
 	"RcSeqNak",	 "RcDupRew",	  "RdmaSeq",	   "Unaligned",	    "SeqNak",
 	"RcCrWait",	 "RcAcks",	  "RcQacks",	   "RcDelayComp",   OVERFLOWS(""),

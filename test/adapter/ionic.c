@@ -6,8 +6,6 @@
  * The driver takes its counters' names from the firmware. The port's are those that AMD's
  * monitoring tools read. Those of a QP are not published, so it has the port's first few.
  */
-#include <rdma/rdma_counter.h>
-
 #include "adapter.h"
 
 /* RDMA_DRIVER_IONIC, which headers before 6.18 lack. */

@@ -5,8 +5,6 @@
  *
  * An event counts in the QP's bound counter or in the port, never both: the core adds them up.
  */
-#include <rdma/rdma_counter.h>
-
 #include "mlx5.h"
 
 /* These have 32 bits, and are all that a bound counter has unless it takes optional ones. */

@@ -5,12 +5,14 @@
 # shellcheck disable=SC2154 # capture sets output, lines and stderr
 
 load ../lib/helpers
+load ../lib/cgroups
 
 HCA=/sys/class/infiniband/hca0
 PARAMETERS=/sys/module/test_adapter/parameters
 
 teardown() {
 	stop_all
+	remove_cgroups
 	unload_adapter
 }
 
@@ -85,13 +87,11 @@ sent_more_than() {
 
 @test "DEVX objects are charged, and in no listing" {
 	load_adapter
-	echo +rdma >/sys/fs/cgroup/cgroup.subtree_control
+	make_cgroups /devx
 	start_ready in-cgroup /devx hold-raw devx 5
-	assert_contains "$(</sys/fs/cgroup/devx/rdma.current)" "hca0 hca_handle=1 hca_object=7"
+	assert_cgroup /devx rdma.current hca_object 7 hca0
 	succeeds debian-rdma -j resource show hca0
 	assert_json '.[0] | [.pd, .cq, .qp, .mr] == [1, 1, 0, 0]'
-	stop_all
-	rmdir /sys/fs/cgroup/devx
 }
 
 @test "mlx5 on Ethernet has both kinds of GID, virtual functions, and switchdev ports" {

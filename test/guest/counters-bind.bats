@@ -25,9 +25,9 @@ teardown() {
 	succeeds rdma -d statistic qp bind link hca0/1 lqpn 102 c 2
 	assert_equal "$(values cntn users lqpn)" "2 2 101-102"
 
-	echo "102 7 700" >/sys/class/infiniband/hca0/send
+	echo "102 7 700" >/sys/class/infiniband/hca0/receive
 	succeeds rdma statistic qp show cntn 2
-	assert_equal "$(values sent_pkts sent_bytes)" "7 700"
+	assert_equal "$(values rx_write_requests)" 7
 	succeeds rdma resource show counter pid "$PID" users 1
 	assert_equal "$output" "link hca0/1 cntn 1 mode manual users 1 pid $PID comm hold-raw "
 }

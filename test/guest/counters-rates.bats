@@ -34,30 +34,30 @@ last_interval() {
 }
 
 @test "--interval prints rates, as often as --count says" {
-	set_total sent_bytes 123456
+	set_total out_of_buffer 123456
 	succeeds rdma -o statistic show link hca0/1 --interval 0.05 --count 3
 	assert_lines 3
-	assert_equal "$(values sent_bytes)" 0
+	assert_equal "$(values out_of_buffer)" 0
 	succeeds rdma -j statistic show link hca0 --interval 0.05 --count 2
-	assert_json -s 'map(map([.port, .sent_bytes])) == [[[1, 0], [2, 0]], [[1, 0], [2, 0]]]'
+	assert_json -s 'map(map([.port, .out_of_buffer])) == [[[1, 0], [2, 0]], [[1, 0], [2, 0]]]'
 
-	start_ready hold-raw mr 1
+	start_ready hold-raw odp-mr 1
 	succeeds rdma statistic mr dev hca0 --interval 0.05 --count 1
 	assert_equal "$(values page_faults)" 0
 }
 
 # An interval is never much shorter than asked, so its rate has a ceiling.
 @test "a total that wraps or is reset gives no spike" {
-	set_total sent_bytes $((2 ** 32 - 1000))
-	set_total sent_pkts $((2 ** 40))
+	set_total rx_write_requests $((2 ** 32 - 1000))
+	set_total np_cnp_sent $((2 ** 40))
 	start rdma -j statistic show link hca0/1 --interval 0.5
 	next_intervals
-	set_total sent_bytes 1000
-	set_total sent_pkts 2000
+	set_total rx_write_requests 1000
+	set_total np_cnp_sent 2000
 	next_intervals
 	stop_all
 	output=$(<"$LOG")
-	assert_json -s 'flatten | [map(.sent_bytes), map(.sent_pkts)] |
+	assert_json -s 'flatten | [map(.rx_write_requests), map(.np_cnp_sent)] |
 		all(map(select(. > 0)) | length == 1 and .[0] < 100000)'
 }
 
@@ -67,11 +67,11 @@ last_interval() {
 	succeeds rdma statistic qp bind link hca0/1 lqpn 100
 	start rdma -j statistic qp show link hca0/1 --interval 0.2
 	next_intervals
-	echo "100 5 500" >/sys/class/infiniband/hca0/send
+	echo "100 5 500" >/sys/class/infiniband/hca0/receive
 	succeeds rdma statistic qp bind link hca0/1 lqpn 101
 	last_interval
-	assert_json 'map([.cntn, .sent_pkts]) == [[1, 0], [2, 0]]'
-	grep -q '"sent_bytes":[1-9]' "$LOG"
+	assert_json 'map([.cntn, .rx_write_requests]) == [[1, 0], [2, 0]]'
+	grep -q '"rx_write_requests":[1-9]' "$LOG"
 
 	stop "$holder"
 	unload_adapter

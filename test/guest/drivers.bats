@@ -5,6 +5,8 @@
 
 load ../lib/helpers
 
+HCA=/sys/class/infiniband/hca0
+
 teardown() {
 	reset_devices
 }
@@ -31,20 +33,41 @@ teardown() {
 
 # bats test_tags=needs:adapter
 @test "a port with no link layer has a usable GID that is no IP address" {
-	load_adapter like_efa=1
+	load_adapter personality=efa
 	succeeds rdma -j gid link hca0/1
-	assert_json 'length == 3 and all(has("type") or has("addr") or has("scope") | not)'
+	assert_json 'length == 1 and all(has("type") or has("addr") or has("scope") | not)'
 	succeeds rdma -j doctor dev hca0
 	assert_json 'any(.message == "hca0/1 is ready.")'
 }
 
 # bats test_tags=needs:adapter
 @test "counters that do not fit in a reply are read from sysfs" {
-	load_adapter many_stats=1
+	load_adapter personality=hfi1
 	fails 'Message too long' rdma statistic show link hca0/1
+	echo RcvHdrOvr159 4 >$HCA/ports/1/set_hw_counter
 	succeeds rdma metrics dev hca0
-	assert_contains "$output" 'port="1",name="spare199"} 0'
+	assert_contains "$output" 'port_errors_total{device="hca0",port="1",name="RcvHdrOvr159"} 4'
 	assert_lacks "$output" lifespan
+}
+
+# bats test_tags=needs:adapter
+@test "ionic's ports and QP counters show traffic, unicast and multicast together" {
+	load_adapter personality=ionic
+	start_ready hold-raw qp 1
+	echo 100 5 5000 >$HCA/send
+	echo 100 tx_rdma_mcast_bytes 300 >$HCA/qp_event
+	echo 100 tx_rdma_ack_timeout 2 >$HCA/qp_event
+	succeeds rdma metrics dev hca0
+	assert_contains "$output" 'port_transmit_bytes_total{device="hca0",port="1"} 5300'
+	assert_contains "$output" 'port_transmit_packets_total{device="hca0",port="1"} 5'
+	assert_contains "$output" 'port_errors_total{device="hca0",port="1",name="tx_rdma_ack_timeout"} 2'
+
+	rdma statistic qp bind link hca0/1 lqpn 100
+	succeeds rdma metrics dev hca0
+	assert_matches "$(grep -v '^rdmatool_port' <<<"$output")" 'transmit_bytes_total\{[^}]*\} 5300'
+	succeeds rdma -j statistic qp show
+	assert_json 'map([.cntn, .lqpn]) == [[0, [100]]]'
+	succeeds rdma statistic qp unbind link hca0/1 cntn 0
 }
 
 @test "an Ethernet port has the speed of its interface, or none" {

@@ -119,7 +119,7 @@ lists() {
 	assert_json '. == [{netns: "shared", "privileged-qkey": false, monitor: true, "copy-on-fork": true}]'
 	assert_equal "$(rdma -o system | wc -l)" 1
 	load_adapter
-	start_ready hold-raw mr 2
+	start_ready hold-raw odp-mr 2
 	assert_equal "$(rdma -o stat mr dev hca0 | wc -l)" 2
 
 	start rdma -j monitor
@@ -149,11 +149,16 @@ lists() {
 }
 
 # bats test_tags=needs:adapter
-@test "driver numbers in JSON keep their width and sign" {
-	load_adapter
-	start_ready hold-raw
-	succeeds rdma -jdd res show cq dev hca0
-	assert_json '.[0] | [.drv_offset, .drv_doorbells, .drv_mask] == [-5, 5000000000, 4294967295]'
+@test "driver attributes are wrapped in text, and keep their width in JSON" {
+	load_adapter personality=bnxt_re
+	start_ready hold-raw mr 1 qp 1
+	succeeds rdma -jdd res show mr dev hca0
+	assert_json ".[0] | [.drv_page_size, .drv_va] == [4096, $((0x7f0012345000))]"
+	succeeds rdma -dd res show mr dev hca0
+	assert_contains "${lines[1]}" "    drv_page_size 4096 drv_max_elements 1 drv_element_size 4096 drv_va 0x7f0012345000 "
+	succeeds rdma -dd res show qp dev hca0
+	assert_matches "${lines[1]}" "^    drv_sq_max_wqe 128 drv_sq_max_sge 6 "
+	assert_matches "${lines[-1]}" "^    drv_r.* drv_timeout 14 "
 }
 
 # bats test_tags=needs:adapter
@@ -223,7 +228,7 @@ lists() {
 # bats test_tags=needs:adapter
 @test "the natural spellings are accepted" {
 	load_adapter
-	start_ready hold-raw mr 1 qp 1
+	start_ready hold-raw odp-mr 1 mr-size 12288 qp 1
 	rdma stat qp bind link hca0/1 lqpn 100
 	succeeds rdma link show hca0
 	assert_lines 2
