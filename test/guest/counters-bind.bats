@@ -72,7 +72,7 @@ teardown() {
 	fails "no counter 9" rdma statistic qp bind link hca0/1 pid "$first" cntn 9
 	fails "pid 1 has no QP" rdma statistic qp bind link hca0/1 pid 1
 	fails "There is no process" rdma statistic qp bind link hca0/1 pid 999999
-	fails "There is no cgroup /jbo" rdma statistic qp bind link hca0/1 cgroup /jbo
+	fails "There is no cgroup '/jbo'" rdma statistic qp bind link hca0/1 cgroup /jbo
 	fails "only one of" rdma statistic qp bind link hca0/1 pid 1 lqpn 100
 	stop_all
 	rmdir /sys/fs/cgroup/{job/a,job/b,job,job2}

@@ -158,7 +158,7 @@ lists() {
 	assert_contains "${lines[1]}" "    drv_page_size 4096 drv_max_elements 1 drv_element_size 4096 drv_va 0x7f0012345000 "
 	succeeds rdma -dd res show qp dev hca0
 	assert_matches "${lines[1]}" "^    drv_sq_max_wqe 128 drv_sq_max_sge 6 "
-	assert_matches "${lines[-1]}" "^    drv_r.* drv_timeout 14 "
+	assert_matches "${lines[2]}" "^    drv_r.* drv_timeout 14 "
 }
 
 # bats test_tags=needs:adapter

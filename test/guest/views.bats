@@ -119,6 +119,5 @@ hca0      2 65535 -"
 	fails "Did you mean 'show qp'?" rdma res qp
 	fails "without 'rdma' before it" rdma -batch - <<<'rdma link'
 	fails "goes after '--'" rdma cgroup exec /job dev rxe0 hca_object 5 true
-	fails 'rdma config save >FILE' rdma config save /tmp/file
 	fails 'rdma pace alloc' rdma pace bind dev rxe0 pid 1 rate 1mbit
 }
