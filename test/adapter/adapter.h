@@ -22,13 +22,17 @@ enum direction {
 struct stat_table {
 	const char *const *names;
 	int count, optional;
+#if SINCE(5, 16)
 	struct rdma_stat_desc descs[MAX_STATS];
+#endif
 };
 
 #define STAT_TABLE(array) .names = (array), .count = ARRAY_SIZE(array)
 
 struct adapter_port {
 	struct net_device *netdev;
+	/* For compat.c. */
+	struct kobject *directories[2];
 	u64 stats[MAX_STATS];
 	u64 pma[PMA_COUNTERS];
 	/* A bit for each optional counter that is on, by its index among all. */
@@ -40,6 +44,7 @@ struct adapter {
 	const struct personality *personality;
 	unsigned int number;
 	struct stat_table *port_stats;
+	const struct attribute_group **port_groups;
 	/* Every port gives the PMA counters of the first. */
 	bool one_pma;
 	bool has_sub_device;
@@ -105,7 +110,7 @@ static inline struct adapter_mr *to_adapter_mr(struct ib_mr *mr)
 	return container_of(mr, struct adapter_mr, ib);
 }
 
-static inline struct adapter_port *port_of(struct ib_device *device, u32 port)
+static inline struct adapter_port *port_of(struct ib_device *device, port_number port)
 {
 	return &to_adapter(device)->ports[port - 1];
 }
@@ -122,16 +127,20 @@ void adapter_free(struct adapter *adapter);
 int adapter_query_device(struct ib_device *device, struct ib_device_attr *attr,
 			 struct ib_udata *udata);
 /* Port 0 gives the node's GUID. */
-u64 adapter_guid(struct ib_device *device, u32 port);
+u64 adapter_guid(struct ib_device *device, port_number port);
+
+/* compat.c */
+void compat_prepare(struct adapter *adapter);
+void compat_remove_port_files(struct adapter *adapter);
 
 /* control.c */
-extern const struct ib_device_ops control_ops;
+extern const struct attribute_group control_group;
 void control_add_port_files(struct adapter *adapter, bool has_pma);
 
 /* ethernet.c */
 int ethernet_add_ports(struct adapter *adapter, unsigned int count);
 void ethernet_remove_ports(struct adapter *adapter);
-int ethernet_query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr);
+int ethernet_query_port(struct ib_device *device, port_number port, struct ib_port_attr *attr);
 /* One RoCE v2 port, unless the personality has set these operations before. */
 extern const struct ib_device_ops ethernet_ops;
 
@@ -166,7 +175,8 @@ int stat_index(const struct stat_table *table, const char *name);
 struct rdma_hw_stats *alloc_stats(struct stat_table *table);
 /* They serve adapter->port_stats from each port's stats. */
 extern const struct ib_device_ops port_stats_ops;
-int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats, u32 port, int index);
+int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats, port_number port,
+		   int index);
 /* What the core asks of every driver that has QP counters. */
 extern const struct ib_device_ops qp_counter_ops;
 

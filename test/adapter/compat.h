@@ -7,6 +7,14 @@
 
 #define SINCE(major, minor) (LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, 0))
 
+#if SINCE(5, 15)
+#include <rdma/ib_sysfs.h>
+
+typedef u32 port_number;
+#else
+#include "linux_5_10.h"
+#endif
+
 #if SINCE(6, 11)
 #define CQ_CALLER struct uverbs_attr_bundle *attrs
 #else

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files under /sys/class/infiniband/DEV by which a test makes things happen. */
-#include <rdma/ib_sysfs.h>
-
 #include "adapter.h"
 
 struct traffic_file {
@@ -63,11 +61,9 @@ static struct attribute *device_files[] = {
 	NULL,
 };
 
-static const struct attribute_group device_group = { .attrs = device_files };
+const struct attribute_group control_group = { .attrs = device_files };
 
-const struct ib_device_ops control_ops = { .device_group = &device_group };
-
-static ssize_t set_hw_counter_store(struct ib_device *device, u32 port,
+static ssize_t set_hw_counter_store(struct ib_device *device, port_number port,
 				    struct ib_port_attribute *attribute, const char *text,
 				    size_t size)
 {
@@ -96,5 +92,5 @@ void control_add_port_files(struct adapter *adapter, bool has_pma)
 	static const struct attribute_group *with_pma[] = { &port_group, &pma_group, NULL };
 	static const struct attribute_group *without_pma[] = { &port_group, NULL };
 
-	adapter->ib.ops.port_groups = has_pma ? with_pma : without_pma;
+	adapter->port_groups = has_pma ? with_pma : without_pma;
 }

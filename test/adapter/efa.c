@@ -32,7 +32,7 @@ static const char *const names[] = {
 
 static struct stat_table stats = { STAT_TABLE(names) };
 
-static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
+static int query_port(struct ib_device *device, port_number port, struct ib_port_attr *attr)
 {
 	attr->lmc = 1;
 	attr->state = IB_PORT_ACTIVE;
@@ -46,14 +46,15 @@ static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *a
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port_immutable *facts)
+static int get_port_immutable(struct ib_device *device, port_number port,
+			      struct ib_port_immutable *facts)
 {
 	facts->gid_tbl_len = 1;
 	facts->pkey_tbl_len = 1;
 	return 0;
 }
 
-static enum rdma_link_layer get_link_layer(struct ib_device *device, u32 port)
+static enum rdma_link_layer get_link_layer(struct ib_device *device, port_number port)
 {
 	return IB_LINK_LAYER_UNSPECIFIED;
 }

@@ -75,7 +75,7 @@ void ethernet_remove_ports(struct adapter *adapter)
 	}
 }
 
-int ethernet_query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
+int ethernet_query_port(struct ib_device *device, port_number port, struct ib_port_attr *attr)
 {
 	const struct net_device *netdev = port_of(device, port)->netdev;
 	bool is_up = netif_running(netdev) && netif_carrier_ok(netdev);
@@ -92,7 +92,8 @@ int ethernet_query_port(struct ib_device *device, u32 port, struct ib_port_attr 
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port_immutable *facts)
+static int get_port_immutable(struct ib_device *device, port_number port,
+			      struct ib_port_immutable *facts)
 {
 	facts->gid_tbl_len = GID_SLOTS;
 	facts->pkey_tbl_len = 1;
@@ -100,7 +101,7 @@ static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port
 	return 0;
 }
 
-static enum rdma_link_layer get_link_layer(struct ib_device *device, u32 port)
+static enum rdma_link_layer get_link_layer(struct ib_device *device, port_number port)
 {
 	return IB_LINK_LAYER_ETHERNET;
 }

@@ -10,7 +10,7 @@
 #define SUBNET_PREFIX 0xfe80000000000000ULL
 #define GID_SLOTS 8
 
-static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
+static int query_port(struct ib_device *device, port_number port, struct ib_port_attr *attr)
 {
 	attr->gid_tbl_len = GID_SLOTS;
 	attr->pkey_tbl_len = 1;
@@ -29,12 +29,16 @@ static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *a
 		attr->phys_state = IB_PORT_PHYS_STATE_PORT_CONFIGURATION_TRAINING;
 		attr->active_speed = IB_SPEED_SDR;
 		attr->lid = 0xffff;
-		attr->port_cap_flags2 = IB_PORT_LINK_SPEED_HDR_SUP | IB_PORT_LINK_SPEED_NDR_SUP;
+		attr->port_cap_flags2 = IB_PORT_LINK_SPEED_HDR_SUP;
+#if SINCE(5, 17)
+		attr->port_cap_flags2 |= IB_PORT_LINK_SPEED_NDR_SUP;
+#endif
 	}
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port_immutable *facts)
+static int get_port_immutable(struct ib_device *device, port_number port,
+			      struct ib_port_immutable *facts)
 {
 	facts->gid_tbl_len = GID_SLOTS;
 	facts->pkey_tbl_len = 1;
@@ -42,7 +46,7 @@ static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port
 	return 0;
 }
 
-static int query_gid(struct ib_device *device, u32 port, int slot, union ib_gid *gid)
+static int query_gid(struct ib_device *device, port_number port, int slot, union ib_gid *gid)
 {
 	/* Like a real adapter, it gives an empty slot as the prefix alone, or as zeroes. */
 	memset(gid, 0, sizeof(*gid));

@@ -25,7 +25,7 @@ MODULE_PARM_DESC(vfs, "How many virtual functions of hca0 to register after them
 static struct adapter *adapters[MAX_DEVICES];
 static atomic_t last_number = ATOMIC_INIT(-1);
 
-u64 adapter_guid(struct ib_device *device, u32 port)
+u64 adapter_guid(struct ib_device *device, port_number port)
 {
 	return GUID_BASE | to_adapter(device)->number << 8 | port;
 }
@@ -48,7 +48,7 @@ static void get_firmware(struct ib_device *device, char *version)
 	strscpy(version, to_adapter(device)->personality->firmware, IB_FW_VERSION_NAME_MAX);
 }
 
-static int query_pkey(struct ib_device *device, u32 port, u16 index, u16 *pkey)
+static int query_pkey(struct ib_device *device, port_number port, u16 index, u16 *pkey)
 {
 	*pkey = IB_DEFAULT_PKEY_FULL;
 	return 0;
@@ -94,6 +94,7 @@ int adapter_add_ports(struct adapter *adapter, unsigned int count)
 
 void adapter_free(struct adapter *adapter)
 {
+	compat_remove_port_files(adapter);
 	ethernet_remove_ports(adapter);
 	kvfree(adapter->ports);
 	ib_dealloc_device(&adapter->ib);
@@ -110,6 +111,7 @@ int adapter_register(struct adapter *adapter, const char *name)
 
 void adapter_remove(struct ib_device *device)
 {
+	compat_remove_port_files(to_adapter(device));
 	ib_unregister_device(device);
 	adapter_free(to_adapter(device));
 }
@@ -132,7 +134,7 @@ static int add_adapter(struct adapter **slot, const struct personality *personal
 	}
 	ib_set_device_ops(&adapter->ib, &object_ops);
 	ib_set_device_ops(&adapter->ib, &qp_ops);
-	ib_set_device_ops(&adapter->ib, &control_ops);
+	compat_prepare(adapter);
 	error = adapter_register(adapter, "hca%d");
 	if (!error)
 		*slot = adapter;

@@ -8,6 +8,7 @@
 #define UVERBS_MODULE_NAME test_adapter
 #include <rdma/uverbs_named_ioctl.h>
 
+#if SINCE(5, 12)
 static bool rereg_replaces;
 module_param(rereg_replaces, bool, 0644);
 MODULE_PARM_DESC(rereg_replaces, "Answer a re-registration with a new MR, as mlx5 may");
@@ -27,6 +28,7 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *mr, int flags, u64 start, u64 l
 		return ERR_PTR(-EINVAL);
 	return READ_ONCE(rereg_replaces) ? adapter_new_mr(pd, start, length, access) : NULL;
 }
+#endif
 
 static struct ib_flow *create_flow(struct ib_qp *qp, struct ib_flow_attr *attr,
 				   struct ib_udata *udata)
@@ -82,8 +84,10 @@ static int fill_mr_stats(struct sk_buff *msg, struct ib_mr *ibmr)
 
 static const struct ib_device_ops mlx5_ops = {
 	.driver_id = RDMA_DRIVER_MLX5,
+#if SINCE(5, 12)
 	.reg_user_mr_dmabuf = reg_dmabuf_mr,
 	.rereg_user_mr = rereg_user_mr,
+#endif
 	.create_flow = create_flow,
 	.destroy_flow = destroy_flow,
 	.fill_res_qp_entry = fill_qp,
@@ -122,7 +126,11 @@ static int query_device(struct ib_device *device, struct ib_device_attr *attr,
 	attr->device_cap_flags = IB_DEVICE_BAD_PKEY_CNTR | IB_DEVICE_SYS_IMAGE_GUID |
 				 IB_DEVICE_RC_RNR_NAK_GEN | IB_DEVICE_MANAGED_FLOW_STEERING |
 				 IB_DEVICE_RAW_SCATTER_FCS;
+#if SINCE(5, 19)
 	attr->kernel_cap_flags = IBK_ON_DEMAND_PAGING;
+#else
+	attr->device_cap_flags |= IB_DEVICE_ON_DEMAND_PAGING;
+#endif
 	return adapter_query_device(device, attr, udata);
 }
 

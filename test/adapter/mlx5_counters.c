@@ -7,19 +7,27 @@
  */
 #include "mlx5.h"
 
+#if SINCE(6, 11)
+#define NEWER(name) name,
+#else
+#define NEWER(name)
+#endif
+
 /* These have 32 bits, and are all that a bound counter has unless it takes optional ones. */
-#define Q_COUNTERS(prefix)                                                                         \
-	prefix "rx_write_requests", prefix "rx_read_requests", prefix "rx_atomic_requests",        \
-		prefix "rx_dct_connect", prefix "out_of_buffer", prefix "out_of_sequence",         \
-		prefix "duplicate_request", prefix "rnr_nak_retry_err", prefix "packet_seq_err",   \
-		prefix "implied_nak_seq_err", prefix "local_ack_timeout_err",                      \
-		prefix "resp_local_length_error", prefix "resp_cqe_error", prefix "req_cqe_error", \
-		prefix "req_remote_invalid_request", prefix "req_remote_access_errors",            \
-		prefix "resp_remote_access_errors", prefix "resp_cqe_flush_error",                 \
-		prefix "req_cqe_flush_error", prefix "req_transport_retries_exceeded",             \
-		prefix "req_rnr_retries_exceeded", prefix "roce_adp_retrans",                      \
-		prefix "roce_adp_retrans_to", prefix "roce_slow_restart",                          \
-		prefix "roce_slow_restart_cnps", prefix "roce_slow_restart_trans"
+/* clang-format off */
+#define Q_COUNTERS(prefix) \
+	prefix "rx_write_requests", prefix "rx_read_requests", prefix "rx_atomic_requests", \
+	NEWER(prefix "rx_dct_connect") prefix "out_of_buffer", prefix "out_of_sequence", \
+	prefix "duplicate_request", prefix "rnr_nak_retry_err", prefix "packet_seq_err", \
+	prefix "implied_nak_seq_err", prefix "local_ack_timeout_err", \
+	prefix "resp_local_length_error", prefix "resp_cqe_error", prefix "req_cqe_error", \
+	prefix "req_remote_invalid_request", prefix "req_remote_access_errors", \
+	prefix "resp_remote_access_errors", prefix "resp_cqe_flush_error", \
+	prefix "req_cqe_flush_error", NEWER(prefix "req_transport_retries_exceeded") \
+	NEWER(prefix "req_rnr_retries_exceeded") prefix "roce_adp_retrans", \
+	prefix "roce_adp_retrans_to", prefix "roce_slow_restart", \
+	prefix "roce_slow_restart_cnps", prefix "roce_slow_restart_trans"
+/* clang-format on */
 
 static const char *const vport_names[] = { Q_COUNTERS("vport_") };
 
@@ -98,7 +106,8 @@ static void narrow_q_counters(struct rdma_hw_stats *values)
 		values->value[i] &= U32_MAX;
 }
 
-static int get_stats(struct ib_device *device, struct rdma_hw_stats *values, u32 port, int index)
+static int get_stats(struct ib_device *device, struct rdma_hw_stats *values, port_number port,
+		     int index)
 {
 	int count = get_port_stats(device, values, port, index);
 
@@ -106,7 +115,9 @@ static int get_stats(struct ib_device *device, struct rdma_hw_stats *values, u32
 	return count;
 }
 
-static int switch_optional(struct ib_device *device, u32 number, unsigned int index, bool enable)
+#if SINCE(5, 16)
+static int switch_optional(struct ib_device *device, port_number number, unsigned int index,
+			   bool enable)
 {
 	struct adapter_port *port = port_of(device, number);
 
@@ -119,6 +130,7 @@ static int switch_optional(struct ib_device *device, u32 number, unsigned int in
 		port->optional_on &= ~BIT_ULL(index);
 	return 0;
 }
+#endif
 
 static struct rdma_hw_stats *alloc_counter_stats(struct rdma_counter *counter)
 {
@@ -171,8 +183,10 @@ static int update_counter_stats(struct rdma_counter *counter)
 	kept = counter_of(counter);
 	for (int i = 0; kept && i < counter->stats->num_counters; i++) {
 		counter->stats->value[i] = kept->stats[i];
+#if SINCE(6, 15)
 		if (kept->optional_on & BIT_ULL(i))
 			clear_bit(i, counter->stats->is_disabled);
+#endif
 	}
 	narrow_q_counters(counter->stats);
 	return 0;
@@ -207,6 +221,8 @@ void mlx5_init_counters(struct adapter *adapter, bool switchdev)
 	ib_set_device_ops(&adapter->ib, &counter_ops);
 	ib_set_device_ops(&adapter->ib, &qp_counter_ops);
 	ib_set_device_ops(&adapter->ib, &port_stats_ops);
+#if SINCE(5, 16)
 	if (!switchdev)
 		adapter->ib.ops.modify_hw_stat = switch_optional;
+#endif
 }

@@ -16,7 +16,7 @@ static bool is_switchdev(struct ib_device *device)
 }
 
 /* In switchdev mode every port is a representor, the uplink too, and none has GIDs. */
-static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
+static int query_port(struct ib_device *device, port_number port, struct ib_port_attr *attr)
 {
 	ethernet_query_port(device, port, attr);
 	if (is_switchdev(device)) {
@@ -28,7 +28,8 @@ static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *a
 	return 0;
 }
 
-static int get_port_immutable(struct ib_device *device, u32 port, struct ib_port_immutable *facts)
+static int get_port_immutable(struct ib_device *device, port_number port,
+			      struct ib_port_immutable *facts)
 {
 	struct ib_port_attr attr = {};
 

@@ -3,8 +3,6 @@
  * ports/N/counters, with the names, widths and error of pma_attrs_ext in core/sysfs.c. The
  * files are our own so that a test can write them.
  */
-#include <rdma/ib_sysfs.h>
-
 #include "adapter.h"
 
 enum {
@@ -39,7 +37,7 @@ static unsigned int unit_of(const struct pma_file *file)
 	return file->index < PMA_PACKETS ? 4 : 1;
 }
 
-static u64 *pma_of(struct ib_device *device, u32 port)
+static u64 *pma_of(struct ib_device *device, port_number port)
 {
 	return port_of(device, to_adapter(device)->one_pma ? 1 : port)->pma;
 }
@@ -53,8 +51,8 @@ void pma_count_traffic(struct adapter_qp *qp, enum direction direction, u64 pack
 	pma[PMA_UNICAST_PACKETS + direction] += packets;
 }
 
-static ssize_t show_counter(struct ib_device *device, u32 port, struct ib_port_attribute *attribute,
-			    char *text)
+static ssize_t show_counter(struct ib_device *device, port_number port,
+			    struct ib_port_attribute *attribute, char *text)
 {
 	const struct pma_file *file = container_of(attribute, struct pma_file, attribute);
 	struct adapter *adapter = to_adapter(device);
@@ -69,7 +67,7 @@ static ssize_t show_counter(struct ib_device *device, u32 port, struct ib_port_a
 	return sysfs_emit(text, "%llu\n", min(value, U64_MAX >> (64 - file->bits)));
 }
 
-static ssize_t store_counter(struct ib_device *device, u32 port,
+static ssize_t store_counter(struct ib_device *device, port_number port,
 			     struct ib_port_attribute *attribute, const char *text, size_t size)
 {
 	const struct pma_file *file = container_of(attribute, struct pma_file, attribute);

@@ -141,10 +141,40 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	return 0;
 }
 
+#if !SINCE(5, 15)
+static struct ib_qp *allocate_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+				 struct ib_udata *udata)
+{
+	struct adapter_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int error;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ib.device = pd->device;
+	error = create_qp(&qp->ib, attr, udata);
+	if (!error)
+		return &qp->ib;
+	kfree(qp);
+	return ERR_PTR(error);
+}
+
+static int free_qp(struct ib_qp *qp, struct ib_udata *udata)
+{
+	destroy_qp(qp, udata);
+	kfree(to_adapter_qp(qp));
+	return 0;
+}
+#endif
+
 const struct ib_device_ops qp_ops = {
-	.create_qp = create_qp,
 	.modify_qp = modify_qp,
 	.query_qp = query_qp,
+#if SINCE(5, 15)
+	.create_qp = create_qp,
 	.destroy_qp = destroy_qp,
 	INIT_RDMA_OBJ_SIZE(ib_qp, adapter_qp, ib),
+#else
+	.create_qp = allocate_qp,
+	.destroy_qp = free_qp,
+#endif
 };

@@ -7,6 +7,7 @@ int stat_index(const struct stat_table *table, const char *name)
 	return table ? match_string(table->names, table->count, name) : -EINVAL;
 }
 
+#if SINCE(5, 16)
 struct rdma_hw_stats *alloc_stats(struct stat_table *table)
 {
 	int first_optional = table->count - table->optional;
@@ -22,13 +23,22 @@ struct rdma_hw_stats *alloc_stats(struct stat_table *table)
 		bitmap_set(stats->is_disabled, first_optional, table->optional);
 	return stats;
 }
-
-static struct rdma_hw_stats *alloc_port_stats(struct ib_device *device, u32 port)
+#else
+struct rdma_hw_stats *alloc_stats(struct stat_table *table)
 {
-	return alloc_stats(to_adapter(device)->port_stats);
+	return rdma_alloc_hw_stats_struct(table->names, table->count - table->optional,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+#endif
+
+/* Port 0 is the device itself. */
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *device, port_number port)
+{
+	return port ? alloc_stats(to_adapter(device)->port_stats) : NULL;
 }
 
-int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats, u32 port, int index)
+int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats, port_number port,
+		   int index)
 {
 	struct adapter *adapter = to_adapter(device);
 
@@ -39,7 +49,11 @@ int get_port_stats(struct ib_device *device, struct rdma_hw_stats *stats, u32 po
 }
 
 const struct ib_device_ops port_stats_ops = {
+#if SINCE(5, 14)
 	.alloc_hw_port_stats = alloc_port_stats,
+#else
+	.alloc_hw_stats = alloc_port_stats,
+#endif
 	.get_hw_stats = get_port_stats,
 };
 
