@@ -63,7 +63,7 @@ lists() {
 }
 
 @test "a long batch needs few descriptors" {
-	mapfile -t commands < <(yes "res show srq" | head -n 200)
+	mapfile -t commands < <(yes "res show cm_id" | head -n 200)
 	batch "${commands[@]}"
 	succeeds prlimit --nofile=16 rdma -b "$batch"
 	assert_lines 200
@@ -143,6 +143,7 @@ lists() {
 	assert_matches "$output" "physical_state [A-Z_]*TRAINING "
 }
 
+# bats test_tags=needs:rxe-flush
 @test "the newer device capabilities have names" {
 	succeeds rdma -d dev show rxe0
 	assert_contains "$output" "FLUSH_GLOBAL, FLUSH_PERSISTENT, ATOMIC_WRITE>"
@@ -158,7 +159,8 @@ lists() {
 	assert_contains "${lines[1]}" "    drv_page_size 4096 drv_max_elements 1 drv_element_size 4096 drv_va 0x7f0012345000 "
 	succeeds rdma -dd res show qp dev hca0
 	assert_matches "${lines[1]}" "^    drv_sq_max_wqe 128 drv_sq_max_sge 6 "
-	assert_matches "${lines[2]}" "^    drv_r.* drv_timeout 14 "
+	assert_matches "${lines[2]}" "^    drv_rq_max_wqe 512 "
+	assert_matches "${lines[3]}" "^    drv_timeout 14 "
 }
 
 # bats test_tags=needs:adapter
@@ -211,10 +213,10 @@ lists() {
 	succeeds rdma stat qp set link hca0 auto pid on
 	assert_lines 0
 	succeeds debian-rdma -j stat qp mode link hca0
-	assert_json 'map(.mode) == ([range(2) | "qp auto pid on optional-counters off"])'
+	assert_json 'map(.mode | startswith("qp auto pid on")) == [true, true]'
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter,needs:optional-counters
 @test "a wrong or missing word about counters is named" {
 	load_adapter
 	fails cc_bogus rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts,cc_bogus
@@ -252,12 +254,12 @@ lists() {
 @test "a write error is status 1, and a process name stays text" {
 	fails "No space left on device" sh -c 'rdma dev >/dev/full'
 	start_ready hold name $'a\e[2J\nb"\\\xc3'
-	lists 1 ctx pid "$PID"
+	lists 1 pd pid "$PID"
 	assert_matches "$output" '^[[:print:]]+ comm a[[:print:]]+2J[[:print:]]+b"'
-	succeeds rdma res show ctx pid "$PID" --table
+	succeeds rdma res show pd pid "$PID" --table
 	assert_lines 2
 	assert_lacks "$output" $'\e'
-	succeeds rdma -j res show ctx pid "$PID"
+	succeeds rdma -j res show pd pid "$PID"
 	iconv -f UTF-8 <<<"$output"
 	assert_json '.[0].comm == "a\u001b[2J\nb\"\\\ufffd"'
 }

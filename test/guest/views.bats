@@ -13,7 +13,7 @@ setup_file() {
 	start_ready hold-raw qp 1 mr 1 mr-size 122880
 	start_ready hold-raw qp 1 type driver
 	rdma stat qp bind link hca0/1 lqpn 100
-	rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts
+	! offers optional-counters || rdma stat set link hca0/1 optional-counters cc_rx_ce_pkts
 }
 
 teardown_file() {
@@ -27,7 +27,11 @@ on_terminal() {
 }
 
 @test "every show takes --table, --columns and --sort" {
-	for show in dev link res "res show "{qp,cm_id,cq,mr,pd,ctx,srq} stat "stat "{mr,qp,"qp mode",mode}; do
+	local shows=(dev link res "res show "{qp,cm_id,cq,mr,pd} stat "stat "{mr,qp,"qp mode"})
+	! offers contexts || shows+=("res show ctx")
+	! offers srq-list || shows+=("res show srq")
+	! offers optional-counters || shows+=("stat mode")
+	for show in "${shows[@]}"; do
 		read -ra show <<<"$show"
 		succeeds rdma "${show[@]}" --table
 		assert_matches "${lines[0]}" '^[A-Z_ -]*IFNAME[A-Z_ -]*$'
@@ -85,6 +89,7 @@ hca0      2 65535 -"
 	done
 }
 
+# bats test_tags=needs:driver-qps
 @test "-dd shows the driver's own QPs" {
 	succeeds rdma res show qp type driver
 	assert_lines 0
