@@ -133,14 +133,16 @@ int match_comm(const struct record *record, const struct filter_term *term)
 /* The account of exactly this name or, failing that, one whose name differs only in case. */
 static const struct passwd *find_account(const char *name)
 {
+	/* cppcheck-suppress getpwnamCalled ; arguments are parsed before any thread starts */
 	const struct passwd *account = getpwnam(name);
 
 	if (account)
 		return account;
 	setpwent();
-	do
+	do {
+		/* cppcheck-suppress getpwentCalled */
 		account = getpwent();
-	while (account && strcasecmp(account->pw_name, name) != 0);
+	} while (account && strcasecmp(account->pw_name, name) != 0);
 	return account;
 }
 
@@ -195,14 +197,14 @@ int match_user(const struct record *record, const struct filter_term *term)
 	return false;
 }
 
-static bool add_devices(struct filter_term *term, const struct device *first, const char *name,
-			int (*compare)(const char *, const char *))
+static bool add_devices(struct filter_term *term, const struct device_array *devices,
+			const char *name, int (*compare)(const char *, const char *))
 {
 	bool found = false;
 
-	for_each_device(device, first) {
-		if (compare(device->name, name) == 0) {
-			ranges_add(&term->numbers, device->index, device->index);
+	vec_for_each(device, devices) {
+		if (compare((*device)->name, name) == 0) {
+			ranges_add(&term->numbers, (*device)->index, (*device)->index);
 			found = true;
 		}
 	}
@@ -214,17 +216,18 @@ static bool add_devices(struct filter_term *term, const struct device *first, co
 int prepare_ifnames(struct filter_term *term, const char *text)
 {
 	AUTO_FREE char *list = xstrdup(text);
-	const struct device *first;
+	const struct device_array *devices;
+	const struct device *missing;
 	char *rest = NULL;
-	int err = device_list(&first);
+	int err = device_list_everywhere(&devices);
 
-	if (err || add_devices(term, first, text, strcmp))
+	if (err || add_devices(term, devices, text, strcmp))
 		return err;
 	for (char *name = strtok_r(list, ",", &rest) ?: list; name;
 	     name = strtok_r(NULL, ",", &rest))
-		if (!add_devices(term, first, name, strcmp) &&
-		    !add_devices(term, first, name, strcasecmp))
-			return device_find(name, &first);
+		if (!add_devices(term, devices, name, strcmp) &&
+		    !add_devices(term, devices, name, strcasecmp))
+			return device_find_everywhere(name, &missing);
 	return 0;
 }
 

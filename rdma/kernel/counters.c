@@ -143,7 +143,7 @@ static int call_for_sets(const struct selection *link, enum rdma_ext_cmd command
 			 nldev_handler handler, void *context)
 {
 	int err = ext_require(link->device, RDMA_EXT_CAP_COUNTER_SETS, "counter sets");
-	struct nl_msg *request;
+	struct ext_request *request;
 
 	if (err)
 		return err;

@@ -3,10 +3,16 @@
 
 #include "base/error.h"
 #include "kernel/libnl.h"
+#include "kernel/netns.h"
 #include "kernel/remedy.h"
 
 /* The kernel sends no longer message, so libnl need not peek at each for its size. */
 #define LONGEST_MESSAGE 32768
+
+struct ext_request {
+	struct nl_msg *message;
+	const struct netns *netns; /* of its device: only a socket made there can name it */
+};
 
 struct connection {
 	struct nl_sock *socket;
@@ -23,34 +29,42 @@ struct exchange {
 /* Kept for the next request. One that a handler makes finds it taken, and opens its own. */
 static struct connection idle;
 
-struct nl_msg *ext_request(enum rdma_ext_cmd command, const struct device *device)
+struct ext_request *ext_request(enum rdma_ext_cmd command, const struct device *device)
 {
-	struct nl_msg *request = must_allocate(nlmsg_alloc());
+	struct ext_request *request = xcalloc(1, sizeof(*request));
 
-	must_allocate(genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, command,
+	request->message = must_allocate(nlmsg_alloc());
+	request->netns = device ? device->netns : NULL;
+	must_allocate(genlmsg_put(request->message, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, command,
 				  RDMA_EXT_GENL_VERSION));
 	if (device)
 		ext_put_u32(request, RDMA_EXT_ATTR_DEV_INDEX, device->index);
 	return request;
 }
 
-static void *add_attr(struct nl_msg *request, enum rdma_ext_attr type, int size)
+void ext_request_free(struct ext_request *request)
+{
+	nlmsg_free(request->message);
+	free(request);
+}
+
+static void *add_attr(struct ext_request *request, enum rdma_ext_attr type, int size)
 {
 	/* cppcheck-suppress CastIntegerToAddressAtReturn ; it cannot see through LAZY() */
-	return nla_data(must_allocate(nla_reserve(request, type, size)));
+	return nla_data(must_allocate(nla_reserve(request->message, type, size)));
 }
 
-void ext_put_u32(struct nl_msg *request, enum rdma_ext_attr type, uint32_t value)
+void ext_put_u32(struct ext_request *request, enum rdma_ext_attr type, uint32_t value)
 {
 	memcpy(add_attr(request, type, sizeof(value)), &value, sizeof(value));
 }
 
-void ext_put_u64(struct nl_msg *request, enum rdma_ext_attr type, uint64_t value)
+void ext_put_u64(struct ext_request *request, enum rdma_ext_attr type, uint64_t value)
 {
 	memcpy(add_attr(request, type, sizeof(value)), &value, sizeof(value));
 }
 
-void ext_put_flag(struct nl_msg *request, enum rdma_ext_attr type)
+void ext_put_flag(struct ext_request *request, enum rdma_ext_attr type)
 {
 	add_attr(request, type, 0);
 }
@@ -62,14 +76,10 @@ static int fail_libnl(int err)
 	return -EIO;
 }
 
-static int take_connection(struct connection *connection)
+static int open_connection(void *context)
 {
+	struct connection *connection = context;
 	int on = 1, err;
-
-	*connection = idle;
-	idle.socket = NULL;
-	if (connection->socket)
-		return 0;
 
 	connection->socket = must_allocate(nl_socket_alloc());
 	nl_socket_set_msg_buf_size(connection->socket, LONGEST_MESSAGE);
@@ -80,6 +90,15 @@ static int take_connection(struct connection *connection)
 		   sizeof(on));
 	connection->family = genl_ctrl_resolve(connection->socket, RDMA_EXT_GENL_NAME);
 	return connection->family < 0 ? fail_libnl(connection->family) : 0;
+}
+
+static int take_connection(struct connection *connection, const struct netns *netns)
+{
+	if (netns || !idle.socket)
+		return netns_call(netns, open_connection, connection);
+	*connection = idle;
+	idle.socket = NULL;
+	return 0;
 }
 
 /* This sees every message, since libnl's own handling would lose the errno and the extended ack. */
@@ -113,27 +132,30 @@ static int converse(const struct connection *connection, struct nl_msg *request,
 	return err < 0 ? fail_libnl(err) : exchange->result;
 }
 
-int ext_call(struct nl_msg *request, nldev_handler handler, void *context)
+int ext_call(struct ext_request *request, nldev_handler handler, void *context)
 {
 	struct exchange exchange = { .handler = handler, .context = context };
-	struct connection connection;
-	int result = take_connection(&connection);
+	struct connection connection = {};
+	int result = take_connection(&connection, request->netns);
 
 	if (!result)
-		result = converse(&connection, request, &exchange);
-	nlmsg_free(request);
+		result = converse(&connection, request->message, &exchange);
 
-	/* Otherwise replies may be left unread, or ib_core was reloaded and has a new number. */
-	if (!result && !idle.socket)
+	/*
+	 * After a failure replies may be left unread, or ib_core was reloaded and has a new number.
+	 * A socket in another namespace would keep that from ending.
+	 */
+	if (!result && !idle.socket && !request->netns)
 		idle = connection;
 	else
 		nl_socket_free(connection.socket);
+	ext_request_free(request);
 	return MIN(result, 0);
 }
 
-int ext_dump(struct nl_msg *request, nldev_handler handler, void *context)
+int ext_dump(struct ext_request *request, nldev_handler handler, void *context)
 {
-	nlmsg_hdr(request)->nlmsg_flags |= NLM_F_DUMP;
+	nlmsg_hdr(request->message)->nlmsg_flags |= NLM_F_DUMP;
 	return ext_call(request, handler, context);
 }
 

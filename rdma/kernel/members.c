@@ -24,7 +24,7 @@ static int take_lqpns(struct attrs reply, void *lqpns)
 /* For a row that had no room for them. */
 static int fetch(const struct record *record, struct ranges *lqpns)
 {
-	struct nl_msg *request = ext_request(RDMA_EXT_CMD_MEMBERS_GET, record->device);
+	struct ext_request *request = ext_request(RDMA_EXT_CMD_MEMBERS_GET, record->device);
 	uint64_t id;
 	int err;
 

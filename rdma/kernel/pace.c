@@ -29,17 +29,18 @@ int pace_require(const struct device *device)
 	return ext_require(device, RDMA_EXT_CAP_PACE, "pacing");
 }
 
-static struct nl_msg *entry_request(enum rdma_ext_cmd command, const struct device *device,
-				    uint32_t index)
+static struct ext_request *entry_request(enum rdma_ext_cmd command, const struct device *device,
+					 uint32_t index)
 {
-	struct nl_msg *request = ext_request(command, device);
+	struct ext_request *request = ext_request(command, device);
 
 	if (index != PACE_ANY_INDEX)
 		ext_put_u32(request, RDMA_EXT_ATTR_PACE_INDEX, index);
 	return request;
 }
 
-static struct nl_msg *with_params(struct nl_msg *request, const struct pace_params *params)
+static struct ext_request *with_params(struct ext_request *request,
+				       const struct pace_params *params)
 {
 	ext_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, params->rate);
 	ext_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, params->burst);
@@ -49,7 +50,7 @@ static struct nl_msg *with_params(struct nl_msg *request, const struct pace_para
 	return request;
 }
 
-static struct nl_msg *with_target(struct nl_msg *request, struct pace_target target)
+static struct ext_request *with_target(struct ext_request *request, struct pace_target target)
 {
 	if (target.kind == PACE_CGROUP)
 		ext_put_u64(request, kinds[target.kind].attr, target.id);
@@ -242,7 +243,7 @@ int pace_alloc(const struct device *device, const struct pace_params *params,
 int pace_set(const struct device *device, uint32_t index, const uint64_t *rate,
 	     const uint32_t *burst)
 {
-	struct nl_msg *request;
+	struct ext_request *request;
 	int err = pace_require(device);
 
 	if (err)
@@ -273,7 +274,7 @@ int pace_bind(const struct device *device, struct pace_target target, uint32_t i
 int pace_cap(const struct device *device, struct pace_target target,
 	     const struct pace_params *params)
 {
-	struct nl_msg *request;
+	struct ext_request *request;
 	int err = pace_require(device);
 
 	if (err)

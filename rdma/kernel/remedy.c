@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "kernel/counters.h"
+#include "kernel/sysfs.h"
 #include "uapi/rdma/nldev_numbers.h"
 
 /* The releases that kernel-patches/scripts builds for. */
@@ -30,9 +32,18 @@ static enum rdma_driver_id driver_of(const struct device *device)
 	return driver;
 }
 
-static bool parent_has(const struct device *device, const char *file)
+static bool has_qp_counters(const struct device *device)
 {
-	AUTO_FREE char *path = xasprintf("/sys/class/infiniband/%s/device/%s", device->name, file);
+	char *message = error_save();
+	bool has = device && counters_can_bind(device);
+
+	error_restore(message);
+	return has;
+}
+
+static bool has_file(const struct device *device, const char *file)
+{
+	AUTO_FREE char *path = sysfs_path(device, 0, file);
 
 	return !access(path, F_OK);
 }
@@ -44,9 +55,9 @@ static const char *adapter_cap(const struct device *device)
 
 	if (!protocol || !streq(protocol, "roce"))
 		return NULL;
-	if (parent_has(device, "physfn"))
+	if (has_file(device, "device/physfn"))
 		return "The adapter can cap this whole virtual function: on the host, 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
-	if (parent_has(device, "sriov_totalvfs"))
+	if (has_file(device, "device/sriov_totalvfs"))
 		return "The adapter can cap a virtual function: give the job one, and run 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
 	return NULL;
 }
@@ -73,11 +84,11 @@ const char *remedy_for(enum feature feature, const struct device *device)
 	case FEATURE_QP_COUNTERS:
 		if (modules_serve_driver)
 			return "The rdma-tool kernel modules give soft RoCE QP counters.";
-		return "'rdma top' shows the packets of each job without QP counters.";
+		return "'rdma usage --interval 1' shows the packets of each job without QP counters.";
 	case FEATURE_COUNTER_SETS:
 		if (modules_serve_driver)
 			return "The rdma-tool kernel modules give soft RoCE counter sets.";
-		if (driver == RDMA_DRIVER_MLX5)
+		if (has_qp_counters(device))
 			return "'rdma statistic qp bind' makes a counter that lasts while it has QPs.";
 		return NULL;
 	case FEATURE_PACING:

@@ -98,8 +98,10 @@ set_netns_mode() {
 
 	set_netns_mode exclusive
 	ip netns add blue
-	fails "Operation not supported" rdma dev set rxe0 netns blue
-	assert_contains "$stderr" driver
+	if ! offers rxe-netns; then
+		fails "Operation not supported" rdma dev set rxe0 netns blue
+		assert_contains "$stderr" driver
+	fi
 	fails absent rdma dev set hca0 netns absent
 	start_ready ip netns exec blue sh -c 'echo ready; exec sleep 600'
 	changes dev set hca0 netns blue
@@ -192,6 +194,10 @@ set_netns_mode() {
 	fails "First run 'rdma dev delete smi0'" timeout -s KILL 60 rdma dev set hca0 netns blue
 	fails "must stay with hca0" rdma dev set smi0 netns blue
 	changes dev delete smi0
+	changes dev set hca0 netns blue
+	fails "when this network namespace ends" \
+		nsenter --net=/run/netns/blue rdma dev add smi0 type smi parent hca0
+	succeeds nsenter --net=/run/netns/blue rdma dev set hca0 netns $$
 
 	start_ready hold-raw qp 1
 	changes dev set hca0 netns $$

@@ -15,9 +15,26 @@ setup() {
 }
 
 teardown() {
+	[ ! -e /run/netns/pod ] || leave_pod
 	[ ! -d "$SMALL" ] || { umount "$SMALL" && rmdir "$SMALL"; }
 	remove_cgroups
 	reset_devices
+}
+
+# add_pod DEVICE...
+add_pod() {
+	local device
+	wait_until debian-rdma system set netns exclusive 2>/dev/null
+	ip netns add pod
+	for device; do
+		debian-rdma dev set "$device" netns pod
+	done
+}
+
+leave_pod() {
+	rdma cgroup unset /job
+	ip netns delete pod
+	wait_until debian-rdma system set netns shared 2>/dev/null
 }
 
 write() {
@@ -264,7 +281,7 @@ Not in the files: cgroup set /old dev rxe0 hca_handle 2"
 }
 
 @test "names that look like keywords, comments or the mount point come back as they were" {
-	local names=(help -- -j 'a,b#"c' state) n limits
+	local names=(all help -- -j name:all index:1 'a,b#"c' state) n limits
 	make_cgroups /sys /sys/fs /sys/fs/cgroup "/sys/fs/cgroup/#a b" "/#a b"
 	for n in "${!names[@]}"; do
 		ip link add "n$n" type dummy
@@ -286,4 +303,43 @@ Not in the files: cgroup set /old dev rxe0 hca_handle 2"
 	for n in "${!names[@]}"; do
 		rdma -- link delete "${names[n]}"
 	done
+}
+
+# bats test_tags=needs:adapter
+@test "all includes a pod's device, and save keeps its limits" {
+	load_adapter
+	make_cgroups /job
+	add_pod hca0
+	write 'cgroup set /job dev all hca_object 5'
+	succeeds rdma -d config apply "$file"
+	assert_lines 2
+	assert_cgroup /job rdma.max hca_object 5 hca0
+	assert_nothing_to_do
+	fails "hca0 is in another network namespace" as-user rdma config apply - dry-run <"$file"
+
+	capture as-user rdma config save
+	assert_contains "$stderr" "Not saved: the settings and cgroup limits of hca0"
+	capture rdma config save "$file"
+	assert_matches "$stderr" "^Not saved: all but the cgroup limits and caps of hca0, .* pod$"
+	assert_contains "$(<"$file")" "cgroup set /job dev $HCA0 hca_object 5"
+	rdma cgroup unset /job
+	succeeds rdma config apply "$file"
+	assert_cgroup /job rdma.max hca_object 5 hca0
+}
+
+# bats test_tags=needs:repeated-names,needs:rxe-netns
+@test "all includes a pod's device that has the name of one of the host's" {
+	add_rxe 1
+	make_cgroups /job
+	add_pod rxe1
+	nsenter --net=/run/netns/pod debian-rdma dev set rxe1 name rxe0
+	write 'cgroup set /job dev all hca_object 5' 'cgroup set /job dev rxe0 hca_object 7'
+	succeeds rdma config apply "$file"
+	succeeds rdma -j cgroup show /job
+	assert_json 'map([.netns, ."hca_object-max"]) | sort == [[null, 7], ["pod", 5]]'
+	assert_nothing_to_do
+
+	capture rdma config save
+	assert_contains "$stderr" "cgroup limits of rxe0, which is in the network namespace pod"
+	assert_equal "$(grep cgroup <<<"$output")" "cgroup set /job dev rxe0 hca_object 7"
 }

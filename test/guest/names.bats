@@ -83,6 +83,7 @@ batch() {
 		fails "Wrong device name - typo" batch "$command ifname rxe0,typo"
 	done
 	fails "There is no cgroup '/cgroup.procs'" rdma usage cgroup /cgroup.procs
+	fails "Wrong device name - typo" rdma cgroup show ifname typo
 	fails "There is no user ''" rdma usage user ""
 
 	make_cgroups /idle

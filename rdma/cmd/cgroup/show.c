@@ -37,7 +37,7 @@ static const struct field fields[] = {
 	  .match = match_cgroup },
 	IFINDEX_FIELD(.flags = FIELD_JSON_ONLY),
 	{ "ifname", FORMAT_STRING, "name of the device", MEMBER(struct row, device_name),
-	  .text = "dev % " },
+	  .text = "dev % ", .prepare = prepare_ifnames, .match = match_ifname },
 	{ "netns", FORMAT_STRING, "network namespace of the device, if it is another",
 	  MEMBER(struct row, netns) },
 	{ "charged-to", FORMAT_STRING, "ancestor whose figures these are, where the controller is off",

@@ -53,13 +53,18 @@ static void report_missing(struct run *run, const struct setting *setting, const
 }
 
 /* A name that the files change still means that device once it has changed. */
-static int find_device(const struct run *run, const char *word, struct known_device **known)
+static int find_device(const struct run *run, const struct setting *setting,
+		       struct known_device **known)
 {
+	const char *word = setting->device;
 	int err = inventory_find(&run->inventory, word, known);
 
 	vec_for_each(rename, &run->renames)
-		if (!err && !*known && device_word_name(word) && streq(rename->device, word))
-			*known = inventory_named(&run->inventory, rename->value);
+		if (!err && (!*known || (*known)->is_elsewhere) && device_word_name(word) &&
+		    streq(rename->device, word))
+			*known = inventory_named(&run->inventory, rename->value) ?: *known;
+	if (*known && (*known)->is_elsewhere && !*setting->cgroup)
+		*known = NULL;
 	return err;
 }
 
@@ -76,12 +81,25 @@ static void add_steps_on(const struct run *run, struct settings *steps, struct s
 			settings_add(steps, step);
 }
 
+static void add_steps_on_all(struct run *run, struct settings *steps, const struct setting *setting)
+{
+	const struct device_array *devices;
+	const char *unseen = device_list_everywhere(&devices) ? NULL : device_next_unseen(NULL);
+
+	vec_for_each(known, &run->inventory)
+		add_steps_on(run, steps, *setting, known);
+	if (unseen)
+		report(run, setting, device_fail_unseen(unseen));
+	else if (!run->inventory.count)
+		report_missing(run, setting, "RDMA", "device");
+}
+
 /* A step is a setting for one device, by its present name, and for one port. */
 static void add_steps(struct run *run, struct settings *steps, const struct setting *setting)
 {
 	struct setting step = *setting;
 	struct known_device *known;
-	int err = find_device(run, setting->device, &known);
+	int err = find_device(run, setting, &known);
 
 	if (err) {
 		report(run, setting, err);
@@ -96,10 +114,7 @@ static void add_steps(struct run *run, struct settings *steps, const struct sett
 	} else if (*setting->cgroup && !cgroup_has_file(setting->cgroup, "")) {
 		report_missing(run, setting, "cgroup", setting->cgroup);
 	} else if (*setting->cgroup && streq(setting->device, "all")) {
-		vec_for_each(each, &run->inventory)
-			add_steps_on(run, steps, step, each);
-		if (!run->inventory.count)
-			report_missing(run, setting, "RDMA", "device");
+		add_steps_on_all(run, steps, setting);
 	} else if (known) {
 		add_steps_on(run, steps, step, known);
 	} else {
@@ -145,12 +160,20 @@ static void note_change(struct run *run, const struct setting *step)
 	struct known_device *known = inventory_named(&run->inventory, step->device);
 
 	if (step->kind == SETTING_NAME) {
+		struct known_device *namesake = inventory_named(&run->inventory, step->value);
+
+		if (namesake && namesake->is_elsewhere)
+			known_device_drop_name(namesake);
 		free(known->name);
 		known->name = xstrdup(step->value);
-	} else if (run->is_dry && makes_device(step->kind)) {
-		bool is_link = step->kind == SETTING_LINK;
-		struct known_device planned = { xstrdup(is_link ? step->device : step->key),
-						.port_count = is_link ? 1 : known->port_count,
+	} else if (run->is_dry && step->kind == SETTING_LINK) {
+		if (known && known->is_elsewhere)
+			known_device_drop_name(known);
+		vec_push(&run->inventory,
+			 (struct known_device){ xstrdup(step->device), .port_count = 1,
+						.planned = true });
+	} else if (run->is_dry && step->kind == SETTING_SUBDEVICE) {
+		struct known_device planned = { xstrdup(step->key), .port_count = known->port_count,
 						.planned = true };
 
 		vec_push(&run->inventory, planned);

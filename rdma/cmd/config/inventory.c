@@ -12,6 +12,9 @@
 #define GUID_PREFIX "guid:"
 #define PCI_PREFIX "pci:"
 #define NAME_PREFIX "name:"
+#define INDEX_PREFIX "index:"
+/* A device elsewhere whose name repeats is known by this, which no name has, and its index. */
+#define NAMELESS '/'
 
 #define HEX2 "[[:xdigit:]][[:xdigit:]]"
 #define HEX4 HEX2 HEX2
@@ -36,6 +39,7 @@ static struct known_device describe(const struct device *device)
 		.name = xstrdup(device->name),
 		.index = device->index,
 		.port_count = device->port_count,
+		.is_elsewhere = device->netns,
 		.is_subdevice = attrs_string(device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME),
 	};
 	struct buffer word = {};
@@ -53,15 +57,36 @@ static struct known_device describe(const struct device *device)
 	return known;
 }
 
+void known_device_drop_name(struct known_device *known)
+{
+	free(known->name);
+	known->name = xasprintf("%c%u", NAMELESS, known->index);
+}
+
+static bool has_namesake(const struct device *device, const struct device_array *devices)
+{
+	vec_for_each(other, devices)
+		if (*other != device && streq((*other)->name, device->name))
+			return true;
+	return false;
+}
+
 int inventory_load(struct inventory *inventory)
 {
-	const struct device *first;
-	int err = device_list(&first);
+	const struct device_array *devices;
+	int err = device_list_everywhere(&devices);
 
 	inventory_free(inventory);
-	for_each_device(device, err ? NULL : first)
-		vec_push(inventory, describe(device));
-	return err;
+	if (err)
+		return err;
+	vec_for_each(device, devices) {
+		struct known_device known = describe(*device);
+
+		if (known.is_elsewhere && has_namesake(*device, devices))
+			known_device_drop_name(&known);
+		vec_push(inventory, known);
+	}
+	return 0;
 }
 
 void inventory_free(struct inventory *inventory)
@@ -94,8 +119,11 @@ const char *device_word_name(const char *word)
 
 char *device_word_for_name(const char *name)
 {
-	bool is_plain = device_word_name(name) == name && !streq(name, "all");
+	bool is_plain = device_word_name(name) == name && !streq(name, "all") &&
+			!starts_with(name, INDEX_PREFIX);
 
+	if (*name == NAMELESS)
+		return xasprintf(INDEX_PREFIX "%s", name + 1);
 	return xasprintf("%s%s", is_plain ? "" : NAME_PREFIX, name);
 }
 
@@ -112,7 +140,8 @@ int inventory_find(const struct inventory *inventory, const char *word, struct k
 {
 	*found = NULL;
 	vec_for_each(known, inventory) {
-		if (!answers_to(known, word))
+		if (!answers_to(known, word) ||
+		    (*found && !(*found)->is_elsewhere && known->is_elsewhere))
 			continue;
 		if (*found)
 			return fail("%s is both %s and %s; name the device another way.", word,
@@ -137,15 +166,17 @@ char *inventory_stable_word(const struct inventory *inventory, const struct know
 	struct known_device *only;
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (words[i] && !inventory_find(inventory, words[i], &only))
+		if (words[i] && !inventory_find(inventory, words[i], &only) && only == known)
 			return xstrdup(words[i]);
-	return device_word_for_name(known->name);
+	return *known->name == NAMELESS ? NULL : device_word_for_name(known->name);
 }
 
 const struct device *known_device_get(const struct known_device *known)
 {
 	const struct device *first;
 
+	if (known->is_elsewhere)
+		return device_with_index(known->index);
 	if (known->planned || device_list(&first))
 		return NULL;
 	for_each_device(device, first)

@@ -8,7 +8,8 @@
 struct known_device {
 	char *name; /* in a dry run, the one that it would have by now */
 	uint32_t index, port_count;
-	bool planned;	       /* a dry run would have added it */
+	bool is_elsewhere; /* in another network namespace, where only limits and caps reach it */
+	bool planned;	   /* a dry run would have added it */
 	const char *link_type; /* rxe or siw; NULL if "link add" did not make it */
 	bool is_subdevice;
 	char *guid, *pci; /* guid:... and pci:...; NULL for all but adapters */
@@ -33,15 +34,19 @@ void inventory_free(struct inventory *inventory);
 int device_word_check(const char *word);
 /* The name in @word; NULL if it gives a GUID or a PCI address. */
 const char *device_word_name(const char *word);
-/* The word for the device with this name, to be freed. */
+/* The word for the known device with this name, to be freed. */
 char *device_word_for_name(const char *name);
 
-/* *@found is NULL if there is none. Fails if there are several. */
+/* *@found is NULL if there is none. Fails if there are several. One of ours wins over one
+ * elsewhere. */
 int inventory_find(const struct inventory *inventory, const char *word,
 		   struct known_device **found);
 struct known_device *inventory_named(const struct inventory *inventory, const char *name);
-/* The word most likely to mean this device after a boot, to be freed. */
+/* The word most likely to mean this device after a boot, to be freed; or NULL if none would. */
 char *inventory_stable_word(const struct inventory *inventory, const struct known_device *known);
+
+/* For one elsewhere whose name another device has too: from now on it goes by its index. */
+void known_device_drop_name(struct known_device *known);
 
 /* NULL if it is only planned, or has gone. */
 const struct device *known_device_get(const struct known_device *known);

@@ -114,10 +114,24 @@ void omissions_find_on_devices(struct omissions *omissions, const struct invento
 
 		if (!device)
 			continue;
+		if (known->is_elsewhere) {
+			AUTO_FREE char *word = inventory_stable_word(inventory, known);
+
+			omit(omissions, "%s of %s, which is in the network namespace %s%s",
+			     word ? "all but the cgroup limits and caps" :
+				    "the settings and cgroup limits",
+			     device->name, device->netns_name,
+			     word ? "" : " under a name that repeats");
+		}
 		if (pace_is_supported(device))
 			find_pacing(omissions, device);
-		find_counters(omissions, device);
+		if (!known->is_elsewhere)
+			find_counters(omissions, device);
 	}
+	for_each_unseen_device(name)
+		omit(omissions,
+		     "the settings and cgroup limits of %s, whose network namespace cannot be read from here",
+		     name);
 }
 
 static bool is_absent(const struct setting *setting, const struct inventory *inventory)

@@ -97,7 +97,9 @@ static int read_counter_modes(struct reading *reading, const struct device *devi
 static void read_subdevices(struct reading *reading, const struct device *parent)
 {
 	vec_for_each(known, reading->inventory) {
-		const struct device *child = known->is_subdevice ? known_device_get(known) : NULL;
+		const struct device *child = known->is_subdevice && !known->is_elsewhere ?
+						     known_device_get(known) :
+						     NULL;
 
 		reading->setting.key = known->name;
 		if (child &&
@@ -142,7 +144,7 @@ int present_on_device(struct settings *settings, enum setting_kind kind,
 	struct reading reading = { settings, inventory, { kind, .device = known->name } };
 	const struct device *device = known_device_get(known);
 
-	if (!device)
+	if (!device || (known->is_elsewhere && kind != SETTING_RATE))
 		return 0;
 	switch (kind) {
 	case SETTING_LINK:
@@ -172,12 +174,13 @@ int present_on_device(struct settings *settings, enum setting_kind kind,
 
 static int take_account(const struct cgroup_account *account, void *context)
 {
+	const struct device *device = cgroup_account_device(account);
 	struct reading *reading = context;
 
 	reading->setting.cgroup = account->path;
 	reading->setting.device = NULL;
 	vec_for_each(known, reading->inventory)
-		if (account->device && !known->planned && known->index == account->device->index)
+		if (device && !known->planned && known->index == device->index)
 			reading->setting.device = known->name;
 	for_each_cgroup_key(key) {
 		AUTO_FREE char *limit = NULL;

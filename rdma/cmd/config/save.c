@@ -39,7 +39,7 @@ static int write_settings(struct buffer *out, const struct inventory *inventory)
 
 		if (setting.kind != SETTING_LINK)
 			setting.device = word;
-		if (!known || is_worth_saving(&setting, known, word))
+		if (!known || (word && is_worth_saving(&setting, known, word)))
 			settings_add(&saved, setting);
 	}
 

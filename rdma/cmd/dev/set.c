@@ -47,27 +47,42 @@ static const char *parent_name(const struct device *device)
 	return attrs_string(device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME);
 }
 
+/* A sub-device gives only its parent's name, and each namespace may have a device of that name. */
+static bool is_child(const struct device *child, const struct device *device,
+		     const struct device_array *devices)
+{
+	if (!streq(parent_name(child) ?: "", device->name))
+		return false;
+	vec_for_each(other, devices)
+		if ((*other)->netns == child->netns && streq((*other)->name, device->name))
+			return (*other)->index == device->index;
+	return true;
+}
+
 /*
  * A sub-device holds a reference to its parent. To move a device the kernel disables it and then
  * waits, unkillably, for its last reference. A sub-device that has left hides that danger.
  */
 static int check_family(const struct device *device)
 {
-	const char *parent = parent_name(device);
-	const struct device *first;
-	int err = device_list(&first);
+	const struct device_array *devices;
+	int err = device_list_everywhere(&devices);
 
 	if (err)
 		return err;
-	for_each_device(other, first) {
-		if (streq(parent_name(other) ?: "", device->name)) {
+	vec_for_each(each, devices) {
+		const struct device *other = *each;
+
+		if (is_child(other, device, devices)) {
 			error_set("%s has the sub-device %s, so the kernel would disable it and then hang for good.",
 				  device->name, other->name);
-			return hint(-EDEADLK, "First run 'rdma dev delete %s'.", other->name);
+			return hint(-EDEADLK, "First run 'rdma dev delete %s'%s%s.", other->name,
+				    other->netns ? " in the network namespace " : "",
+				    other->netns_name ?: "");
 		}
-		if (parent && streq(other->name, parent)) {
+		if (!other->netns && is_child(device, other, devices)) {
 			error_set("%s is a sub-device, and must stay with %s: the kernel would hang for good if that were moved later.",
-				  device->name, parent);
+				  device->name, other->name);
 			return hint(-EDEADLK,
 				    "Leave it here, or remove it with 'rdma dev delete %s'.",
 				    device->name);

@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 #include "cmd/dev/dev.h"
+#include "kernel/netns.h"
 #include "kernel/nldev.h"
+#include "kernel/system.h"
 
 enum {
 	ADD_NAME,
@@ -18,6 +20,11 @@ static int run_add(struct request *request)
 	struct nldev_request message;
 	int err;
 
+	/* When a namespace ends, the kernel moves its devices back to the host. */
+	if (!netns_is_initial() && !system_setting(RDMA_NLDEV_SYS_ATTR_NETNS_MODE))
+		return hint(fail("With a sub-device, %s would hang the kernel for good when this network namespace ends.",
+				 parent->name),
+			    "Add sub-devices only to the devices of the host's namespace.");
 	nldev_prepare(&message, RDMA_NLDEV_CMD_NEWDEV, parent, 0);
 	mnl_attr_put_strz(&message.header, RDMA_NLDEV_ATTR_DEV_NAME, request->args[ADD_NAME].word);
 	mnl_attr_put_u8(&message.header, RDMA_NLDEV_ATTR_DEV_TYPE, RDMA_DEVICE_TYPE_SMI);

@@ -5,7 +5,6 @@
 
 #include "host.h"
 #include "kernel/ext.h"
-#include "kernel/libnl.h"
 
 #define NLDEV(name) RDMA_NLDEV_ATTR_##name
 #define ROWS 2
@@ -303,12 +302,12 @@ static void put_family_row(unsigned int row)
 	}
 }
 
-static int answer_family(struct nl_msg *request, unsigned int rows, nldev_handler handler,
+static int answer_family(struct ext_request *request, unsigned int rows, nldev_handler handler,
 			 void *context)
 {
 	int err = 0;
 
-	nlmsg_free(request);
+	ext_request_free(request);
 	for (unsigned int row = 0; row < rows && !err; row++) {
 		CLEANUP(buffer_free) struct buffer message = {};
 		AUTO_FREE char *exact = NULL;
@@ -327,13 +326,13 @@ static int answer_family(struct nl_msg *request, unsigned int rows, nldev_handle
 }
 
 WRAPS(ext_call);
-int __wrap_ext_call(struct nl_msg *request, nldev_handler handler, void *context)
+int __wrap_ext_call(struct ext_request *request, nldev_handler handler, void *context)
 {
 	return answer_family(request, 1, handler, context);
 }
 
 WRAPS(ext_dump);
-int __wrap_ext_dump(struct nl_msg *request, nldev_handler handler, void *context)
+int __wrap_ext_dump(struct ext_request *request, nldev_handler handler, void *context)
 {
 	return answer_family(request, 3, handler, context);
 }
