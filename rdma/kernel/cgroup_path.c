@@ -4,8 +4,10 @@
 #include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "kernel/cgroup_walk.h"
 #include "kernel/file.h"
 
 /* What is left of @path below @ancestor. */
@@ -22,9 +24,10 @@ static bool lists_rdma(const char *options)
 }
 
 /* mountinfo writes a space as \040. */
-static char *unescape(const char *text)
+static char *unescape(char *field)
 {
-	char *copy = xstrdup(text), *to = copy;
+	const char *text = field;
+	char *to = field;
 
 	while (*text) {
 		if (*text == '\\' && strspn(text + 1, "01234567") >= 3) {
@@ -36,44 +39,148 @@ static char *unescape(const char *text)
 		}
 	}
 	*to = '\0';
-	return copy;
+	return field;
 }
 
 /* ID PARENT DEVICE ROOT POINT OPTIONS [TAG ...] - TYPE SOURCE OPTIONS */
-static void consider_mount(char *line, struct cgroup_mount *best)
+bool mount_entry_parse(char *line, struct mount_entry *entry)
 {
-	char *tail = strstr(line, " - "), *root, *point, *type;
-	bool is_v1;
+	char *tail = strstr(line, " - "), *fields[6], *type;
 
 	if (!tail)
-		return;
+		return false;
+	*tail = '\0';
 	tail += strlen(" - ");
 	type = strsep(&tail, " ");
 	strsep(&tail, " ");
-	is_v1 = streq(type, "cgroup") && tail && lists_rdma(tail);
-	if (!is_v1 && !streq(type, "cgroup2"))
-		return;
-	for (int i = 0; i < 3; i++)
-		strsep(&line, " ");
-	root = unescape(strsep(&line, " ") ?: "");
-	point = unescape(strsep(&line, " ") ?: "");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		fields[i] = strsep(&line, " ");
+	if (!tail || !fields[5] || (!streq(type, "cgroup") && !streq(type, "cgroup2")))
+		return false;
+	*entry = (struct mount_entry){
+		.root = unescape(fields[3]),
+		.point = unescape(fields[4]),
+		.options = tail,
+		.is_v1 = streq(type, "cgroup"),
+		.is_read_only = starts_with(fields[5], "ro"),
+	};
+	return true;
+}
 
-	/* Of two mounts of one hierarchy keep the first, unless the second covers it. */
-	if (!best->point || is_v1 > best->is_v1 ||
-	    (is_v1 == best->is_v1 && path_is_under(best->point, point))) {
-		free(best->point);
-		free(best->root);
-		*best = (struct cgroup_mount){ point, root, is_v1 };
-	} else {
-		free(point);
-		free(root);
-	}
+/* Take the leading "/.." names off *@path, and count them. */
+static size_t take_ups(const char **path)
+{
+	size_t ups = 0;
+
+	for (; path_is_under(*path, "/.."); *path += strlen("/.."))
+		ups++;
+	return ups;
+}
+
+/* By how many levels a mount of @root starts above our cgroup namespace; 0 if it does not. */
+static size_t height_of(const char *root)
+{
+	size_t ups = take_ups(&root);
+
+	return *root ? 0 : ups;
+}
+
+/*
+ * Of two mounts of one hierarchy keep the first, unless the second covers it. Or unless the first
+ * is a container's read-only view of itself, and the second the host's.
+ */
+static bool is_better(const struct mount_entry *entry, const struct cgroup_mount *best)
+{
+	if (entry->is_v1 && !lists_rdma(entry->options))
+		return false;
+	if (!best->point || entry->is_v1 != best->is_v1)
+		return !best->point || entry->is_v1;
+	return path_is_under(best->point, entry->point) ||
+	       (best->is_read_only && height_of(entry->root) > height_of(best->root));
+}
+
+static void consider_mount(char *line, struct cgroup_mount *best)
+{
+	struct mount_entry entry;
+
+	if (!mount_entry_parse(line, &entry) || !is_better(&entry, best))
+		return;
+	free(best->point);
+	free(best->root);
+	*best = (struct cgroup_mount){
+		.point = xstrdup(entry.point),
+		.root = xstrdup(entry.root),
+		.is_v1 = entry.is_v1,
+		.is_read_only = entry.is_read_only,
+	};
 }
 
 void cgroup_mount_parse(char *mountinfo, struct cgroup_mount *mount)
 {
 	while (mountinfo)
 		consider_mount(strsep(&mountinfo, "\n"), mount);
+}
+
+static bool serves_rdma(const char *controllers, const struct cgroup_mount *mount)
+{
+	return mount->is_v1 ? lists_rdma(controllers) : !*controllers;
+}
+
+/* The PATH of the line ID:CONTROLLERS:PATH for the hierarchy of @mount, to be freed; or NULL. */
+static char *path_in_proc(const char *text, const struct cgroup_mount *mount)
+{
+	AUTO_FREE char *lines = xstrdup(text);
+
+	for (char *rest = lines; rest;) {
+		char *path = strsep(&rest, "\n");
+		const char *controllers;
+
+		strsep(&path, ":");
+		controllers = strsep(&path, ":");
+		if (path && serves_rdma(controllers, mount))
+			return *path == '/' ? xstrdup(path) : NULL;
+	}
+	return NULL;
+}
+
+struct root_search {
+	size_t depth;
+	const char *own_path; /* from the root that is sought */
+	char *found;
+};
+
+static bool try_as_root(const char *top, const char *path, void *context)
+{
+	struct root_search *search = context;
+	AUTO_FREE char *own = xasprintf("%s%s", path, search->own_path);
+	struct task_ids members;
+	size_t depth = 0;
+
+	for (const char *c = path; *c; c++)
+		depth += c[0] == '/' && c[1];
+	if (search->found || depth < search->depth)
+		return !search->found;
+	members = cgroup_task_ids(top, own, "cgroup.procs");
+	vec_for_each(pid, &members)
+		if (*pid == (uint32_t)getpid() && !search->found)
+			search->found = xstrdup(path);
+	vec_free(&members);
+	return false;
+}
+
+/* The kernel tells only how deep that root lies. It is the cgroup there that has us in it. */
+static char *find_namespace_root(const struct cgroup_mount *mount)
+{
+	struct root_search search = { .depth = height_of(mount->root) };
+	CLEANUP(buffer_free) struct buffer text = {};
+	AUTO_FREE char *own_path = NULL;
+
+	if (!search.depth || file_read(AT_FDCWD, "/proc/self/cgroup", &text))
+		return NULL;
+	search.own_path = own_path = path_in_proc(text.data, mount);
+	if (own_path && !path_is_under(own_path, "/.."))
+		cgroup_walk(mount->point, try_as_root, &search);
+	return search.found;
 }
 
 int cgroup_mount_find(const struct cgroup_mount **mount)
@@ -89,6 +196,8 @@ int cgroup_mount_find(const struct cgroup_mount **mount)
 			return fail_errno(err,
 					  "Cannot look for the cgroup mount in /proc/self/mountinfo");
 		cgroup_mount_parse(text.data, &found);
+		if (found.point)
+			found.namespace_root = find_namespace_root(&found);
 	}
 	if (found.point)
 		return 0;
@@ -127,26 +236,55 @@ int cgroup_path_parse(const char *text, char **path)
 	return 0;
 }
 
-char *cgroup_path_from_proc(const char *text)
+bool mount_entry_is_spare(const struct mount_entry *entry)
 {
-	AUTO_FREE char *lines = xstrdup(text);
 	const struct cgroup_mount *mount;
 
-	if (cgroup_mount_find(&mount))
-		return NULL;
-	/* ID:CONTROLLERS:PATH */
-	for (char *rest = lines; rest;) {
-		char *path = strsep(&rest, "\n");
-		const char *controllers;
+	return !cgroup_mount_find(&mount) &&
+	       serves_rdma(entry->is_v1 ? entry->options : "", mount) &&
+	       !(streq(entry->point, mount->point) && streq(entry->root, mount->root));
+}
 
-		strsep(&path, ":");
-		controllers = strsep(&path, ":");
-		if (!path || !(mount->is_v1 ? lists_rdma(controllers) : !*controllers))
-			continue;
-		if (*path != '/' || !path_is_under(path, mount->root) ||
-		    path_is_under(below(path, mount->root), "/.."))
-			return NULL;
+/* Where in the mount a path from our cgroup namespace leads, to be freed; NULL if outside. */
+static char *place_in_mount(const char *path, const struct cgroup_mount *mount)
+{
+	AUTO_FREE char *base = NULL;
+
+	if (path_is_under(path, mount->root) && !path_is_under(below(path, mount->root), "/.."))
 		return xstrdup(below(path, mount->root));
-	}
-	return NULL;
+	if (!mount->namespace_root)
+		return NULL;
+	base = xstrdup(mount->namespace_root);
+	for (size_t ups = take_ups(&path); ups; ups--)
+		if (!path_go_up(base))
+			return NULL;
+	return xasprintf("%s%s", base, streq(path, "/") ? "" : path);
+}
+
+char *cgroup_path_from_proc(const char *text)
+{
+	const struct cgroup_mount *mount;
+	AUTO_FREE char *path = cgroup_mount_find(&mount) ? NULL : path_in_proc(text, mount);
+
+	return path ? place_in_mount(path, mount) : NULL;
+}
+
+char *cgroup_whole_path(const char *line, const char **top)
+{
+	const struct cgroup_mount *mount;
+	AUTO_FREE char *path = NULL;
+	char *placed = NULL;
+
+	/* With nothing mounted, the v2 hierarchy is taken for ours. */
+	if (cgroup_mount_find(&mount))
+		return path_in_proc(line, mount);
+	path = path_in_proc(line, mount);
+	if (!path)
+		return NULL;
+	/* A mount of a subtree would cut the top off. */
+	if (streq(mount->root, "/") || height_of(mount->root))
+		placed = place_in_mount(path, mount);
+	if (placed)
+		*top = mount->point;
+	return placed ?: xstrdup(path);
 }

@@ -1,105 +1,260 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/job.h"
 
-#include "base/util.h"
+#include <search.h>
+#include <sys/stat.h>
 
-#define CONTAINER_ID_LENGTH 64
-#define SHORT_CONTAINER_ID_LENGTH 12
-#define POD_UID_LENGTH_MIN 32
+#include "base/number.h"
+#include "kernel/cgroup_path.h"
+#include "kernel/cgroup_walk.h"
+#include "kernel/job_layouts.h"
+#include "kernel/slurm.h"
+#include "kernel/snapshot.h"
 
-static const char hex_digits[] = "0123456789abcdef";
+/* The units of root's own user manager need telling from the system's, too. */
+#define ROOT_AS_TENANT ((uid_t)(-1))
 
-/* One cgroup's name, with the name of its parent. */
-struct step {
-	const char *parent, *name;
-	bool under_slurm, under_kubernetes;
+/* Where hierarchies disagree, the later kind of evidence counts. */
+enum evidence {
+	EVIDENCE_NONE,
+	EVIDENCE_UNIT,
+	EVIDENCE_TENANT_LAYOUT,
+	EVIDENCE_LAYOUT
 };
 
-static const char *after(const char *text, const char *prefix)
+struct job {
+	enum evidence evidence;
+	const char *kind;
+	char *id;
+	/* The user who could choose this name, since the cgroup above was delegated; or 0. */
+	uid_t tenant;
+};
+
+static void job_free(struct job *job)
 {
-	return starts_with(text, prefix) ? text + strlen(prefix) : NULL;
+	free(job->id);
 }
 
-/* .../slurmstepd.scope/job_7/step_0, or on cgroup v1 /slurm/uid_1000/job_7 */
-static char *slurm_job(const struct step *step)
+/* The user whom the parent of @path belongs to, or 0 if that is the owner of the whole tree. */
+static uid_t tenant_above(const char *path, const char *top)
 {
-	const char *id = step->under_slurm ? after(step->name, "job_") : NULL;
+	AUTO_FREE char *parent = NULL;
+	struct stat tree, directory;
 
-	return id && *id && !id[strspn(id, "0123456789")] ? xasprintf("slurm:%s", id) : NULL;
+	if (!top)
+		return 0;
+	parent = xasprintf("%s%.*s", top, (int)(strrchr(path, '/') - path), path);
+	/* A tenant can close its directories to us, but not the one that it was given. */
+	while (stat(parent, &directory))
+		if (!path_go_up(parent))
+			return 0;
+	if (!directory.st_uid || stat(top, &tree))
+		return 0;
+	return directory.st_uid == tree.st_uid ? 0 : directory.st_uid;
 }
 
-/* /kubepods/burstable/podUID, or kubepods-burstable-podUID.slice with _ for each - in the UID */
-static char *pod(const struct step *step)
+static bool is_user_manager(const char *name, uid_t *user)
 {
-	const char *dash = strstr(step->name, "-pod");
-	const char *uid = after(dash ? dash + 1 : step->name, "pod");
-	size_t length = uid ? strspn(uid, "0123456789abcdef-_") : 0;
-	char *job;
+	uint64_t uid;
 
-	if (!step->under_kubernetes || length < POD_UID_LENGTH_MIN)
-		return NULL;
-	job = xasprintf("pod:%.*s", (int)length, uid);
-	for (char *c = job; (c = strchr(c, '_'));)
-		*c = '-';
+	if (!starts_with(name, "user@"))
+		return false;
+	name += strlen("user@");
+	if (!number_scan_decimal(&name, &uid) || !streq(name, ".service"))
+		return false;
+	*user = uid ?: ROOT_AS_TENANT;
+	return true;
+}
+
+static bool take_layout(const char *path, const char *top, uid_t manager, struct job *job)
+{
+	AUTO_FREE char *id = NULL;
+	const struct job_layout *layout = job_layout_find(path, &id);
+	const char *known_id;
+	uid_t tenant;
+
+	if (!layout)
+		return false;
+	tenant = manager ?: tenant_above(path, top);
+	if (tenant && layout->maker != BY_ANYONE)
+		return false;
+	known_id = layout->maker == BY_SLUID && top ? slurm_job_id(top, path) : NULL;
+	*job = (struct job){
+		.evidence = tenant ? EVIDENCE_TENANT_LAYOUT : EVIDENCE_LAYOUT,
+		.kind = layout->kind,
+		.id = xstrdup(known_id ?: id),
+		.tenant = tenant,
+	};
+	return true;
+}
+
+/*
+ * The outermost job, since its insides are its own business. Or else the outermost unit with all
+ * below it, which may be the jobs of a scheduler that we do not know.
+ */
+static struct job find_job(const char *path, const char *top)
+{
+	AUTO_FREE char *so_far = xstrdup(path);
+	const char *unit = NULL, *manager_unit = NULL;
+	uid_t manager = 0, tenant = 0;
+	struct job job = {};
+
+	for (const char *slash = path, *end; *slash == '/' && slash[1]; slash = end) {
+		const char *name = so_far + (slash + 1 - path);
+
+		end = strchrnul(slash + 1, '/');
+		so_far[end - path] = '\0';
+		if (take_layout(so_far, top, manager, &job))
+			return job;
+		if (!unit && is_unit_name(name)) {
+			tenant = manager ?: tenant_above(so_far, top);
+			if (!tenant && is_user_manager(name, &manager))
+				manager_unit = slash + 1;
+			else
+				unit = slash + 1;
+		}
+		so_far[end - path] = *end;
+	}
+	if (unit || manager_unit)
+		job = (struct job){ EVIDENCE_UNIT, "systemd", xstrdup(unit ?: manager_unit),
+				    tenant };
 	return job;
 }
 
-static char *container(const char *runtime, const char *id)
+/* One name among all in the tree. */
+struct claim {
+	struct job job;
+	bool is_contested;
+};
+
+static void *claims;
+
+static int compare_claims(const void *a, const void *b)
 {
-	if (!id || strspn(id, hex_digits) != CONTAINER_ID_LENGTH)
-		return NULL;
-	return xasprintf("%s:%.*s", runtime, SHORT_CONTAINER_ID_LENGTH, id);
+	const struct claim *left = a, *right = b;
+
+	return strcmp(left->job.id, right->job.id) ?: strcmp(left->job.kind, right->job.kind);
 }
 
-static char *workload(const struct step *step)
+static void free_claim(void *value)
 {
-	const char *docker_id =
-		streq(step->parent, "docker") ? step->name : after(step->name, "docker-");
+	struct claim *claim = value;
 
-	return slurm_job(step)			      ?:
-		       pod(step)		      ?:
-		       container("docker", docker_id) ?:
-		       container("podman", after(step->name, "libpod-"));
+	job_free(&claim->job);
+	free(claim);
 }
 
-/* The outermost workload, since its insides are its own business; or the innermost unit. */
-char *job_from_cgroup(const char *path)
+static void forget(void)
 {
-	AUTO_FREE char *names = xstrdup(path);
-	struct step step = { .parent = "" };
-	const char *unit = NULL;
-	char *rest = NULL;
+	tdestroy(claims, free_claim);
+	claims = NULL;
+}
 
-	for (step.name = strtok_r(names, "/", &rest); step.name;
-	     step.name = strtok_r(NULL, "/", &rest)) {
-		const char *suffix = strrchr(step.name, '.') ?: "";
-		char *job = workload(&step);
+static bool note_claim(const char *top, const char *path, UNUSED void *context)
+{
+	const struct job job = find_job(path, top);
+	struct claim *claim, **known;
 
-		if (job)
-			return job;
-		if (streq(suffix, ".service") || streq(suffix, ".scope"))
-			unit = step.name;
-		step.under_slurm |= strstr(step.name, "slurm") != NULL;
-		step.under_kubernetes |= strstr(step.name, "kubepods") != NULL;
-		step.parent = step.name;
+	if (!job.evidence)
+		return true;
+	claim = xmemdup(&(struct claim){ .job = job }, sizeof(*claim));
+	known = must_allocate(tsearch(claim, &claims, compare_claims));
+	if (*known != claim) {
+		(*known)->is_contested |= (*known)->job.tenant != job.tenant;
+		free_claim(claim);
 	}
-	return unit ? xasprintf("systemd:%s", unit) : NULL;
+	return job.evidence == EVIDENCE_UNIT;
+}
+
+/* Whether no cgroup of the system or of another user has this name. */
+static bool is_sole_claim(const struct job *job, const char *top)
+{
+	struct claim *const *known;
+
+	if (!top)
+		return false;
+	if (!claims) {
+		cgroup_walk(top, note_claim, NULL);
+		snapshot_on_end(forget);
+	}
+	known = tfind(&(struct claim){ .job = *job }, &claims, compare_claims);
+	return known && !(*known)->is_contested && (*known)->job.tenant == job->tenant;
+}
+
+static char *name_of(const struct job *job, const char *top)
+{
+	if (!job->evidence)
+		return NULL;
+	if (!job->tenant || is_sole_claim(job, top))
+		return xasprintf("%s:%s", job->kind, job->id);
+	return xasprintf("%s:user@%u/%s", job->kind,
+			 job->tenant == ROOT_AS_TENANT ? 0 : job->tenant, job->id);
+}
+
+char *job_from_cgroup(const char *path, const char *top)
+{
+	CLEANUP(job_free) struct job job = find_job(path, top);
+
+	return name_of(&job, top);
+}
+
+/* What the hierarchies have said of one process so far. */
+struct findings {
+	struct job best;
+	const char *top; /* that of .best */
+	/* The longest path that names no job, in a hierarchy other than RDMA's. */
+	const char *stray;
+};
+
+/* systemd repeats the upper part of a unit's path in the other v1 hierarchies. */
+static bool is_stray(const char *path)
+{
+	const char *name = strrchr(path, '/') + 1;
+
+	return *name && !streq(name, "..") && !streq(strrchr(name, '.') ?: "", ".slice");
+}
+
+static bool is_better(const struct job *job, const struct job *best)
+{
+	if (job->evidence == EVIDENCE_UNIT && best->evidence == EVIDENCE_UNIT)
+		return (COMPARE(!!job->tenant, !!best->tenant) ?:
+				COMPARE(strlen(job->id), strlen(best->id))) > 0;
+	return job->evidence > best->evidence;
+}
+
+static void consider_line(const char *line, struct findings *findings)
+{
+	const char *path = strchr(line, '/'), *top = NULL;
+	AUTO_FREE char *whole = NULL;
+	struct job job;
+
+	if (!path)
+		return;
+	whole = cgroup_whole_path(line, &top);
+	job = find_job(whole ?: path, top);
+	if (!job.evidence && !whole && is_stray(path) && strlen(path) > strlen(findings->stray))
+		findings->stray = path;
+	if (is_better(&job, &findings->best)) {
+		job_free(&findings->best);
+		findings->best = job;
+		findings->top = top;
+	} else {
+		job_free(&job);
+	}
 }
 
 char *job_from_proc(const char *text)
 {
-	AUTO_FREE char *lines = xstrdup(text);
-	char *best = NULL;
+	AUTO_FREE char *lines = xstrdup(text), *name = NULL;
+	struct findings findings = { .stray = "" };
 
-	/* On cgroup v1, a Slurm job is also in slurmd.service in systemd's own hierarchy. */
-	for (char *rest = lines; rest && (!best || starts_with(best, "systemd:"));) {
-		const char *path = strchr(strsep(&rest, "\n"), '/');
-		char *job = path ? job_from_cgroup(path) : NULL;
+	for (char *rest = lines; rest;)
+		consider_line(strsep(&rest, "\n"), &findings);
+	name = name_of(&findings.best, findings.top);
+	job_free(&findings.best);
 
-		if (job) {
-			free(best);
-			best = job;
-		}
-	}
-	return best;
+	/* On cgroup v1, this may be all that tells an unknown scheduler's jobs apart. */
+	if (*findings.stray && findings.best.evidence <= EVIDENCE_UNIT)
+		return xasprintf("%s:%s", name ?: "cgroup", findings.stray);
+	return name ? xstrdup(name) : NULL;
 }

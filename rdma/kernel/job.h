@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The job that a cgroup path stands for. */
+/* The job that a cgroup stands for. Two jobs never get one name; docs/jobs.md has the rules. */
 #ifndef RDMA_KERNEL_JOB_H
 #define RDMA_KERNEL_JOB_H
 
-/* slurm:ID, pod:UID, docker:ID, podman:ID or systemd:UNIT, to be freed; or NULL. */
-char *job_from_cgroup(const char *path);
+/* Every KIND, and then NULL. */
+extern const char *const job_kinds[];
+
+/*
+ * KIND:ID, to be freed; or NULL. @top is the directory that @path starts at, which tells what
+ * the path does not; NULL if there is none to look at.
+ */
+char *job_from_cgroup(const char *path, const char *top);
 
 /* The same from the text of a /proc/PID/cgroup, which may list several hierarchies. */
 char *job_from_proc(const char *text);

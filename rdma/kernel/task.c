@@ -11,6 +11,7 @@
 
 #include "base/idmap.h"
 #include "base/number.h"
+#include "kernel/cgroup_census.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/job.h"
 #include "kernel/snapshot.h"
@@ -198,11 +199,35 @@ const char *task_user(struct task *task)
 	return task_process(task) ? user_name(task->uid) : NULL;
 }
 
+bool task_is_run_by(struct task *task, uint32_t uid)
+{
+	return task_process(task) && task->uid == uid;
+}
+
+char *task_title(struct task *task)
+{
+	return read_copy(task, "cmdline");
+}
+
+/* Unlike /proc, kill() tells a hidden task from one that has gone. */
+static bool may_exist(const struct task *task)
+{
+	return !kill((pid_t)task->id, 0) || errno != ESRCH;
+}
+
+static char *read_cgroups(struct task *task)
+{
+	char *text = read_copy(task, "cgroup");
+	const char *listed = !text && may_exist(task) ? cgroup_census_find(task->id) : NULL;
+
+	return listed ? xstrdup(listed) : text;
+}
+
 const char *task_cgroup(struct task *task)
 {
 	if (unlikely(!task->cgroups_read)) {
 		task->cgroups_read = true;
-		task->cgroups = read_copy(task, "cgroup");
+		task->cgroups = read_cgroups(task);
 		task->cgroup = task->cgroups ? cgroup_path_from_proc(task->cgroups) : NULL;
 	}
 	return task->cgroup;
@@ -216,12 +241,6 @@ const char *task_job(struct task *task)
 		task->job = task->cgroups ? job_from_proc(task->cgroups) : NULL;
 	}
 	return task->job;
-}
-
-/* Unlike /proc, kill() tells a hidden task from one that has gone. */
-static bool may_exist(const struct task *task)
-{
-	return !kill((pid_t)task->id, 0) || errno != ESRCH;
 }
 
 bool task_is_unread(struct task *task)

@@ -21,7 +21,10 @@ struct task *task_process(struct task *task);
 const char *user_name(uint32_t uid);
 /* That of its real user. */
 const char *task_user(struct task *task);
-/* As cgroup_path.h has it. */
+bool task_is_run_by(struct task *task, uint32_t uid);
+/* Its first argument, which a daemon may overwrite to say what it does. To be freed. */
+char *task_title(struct task *task);
+/* As cgroup_path.h has it. Known even where /proc hides the task, if the cgroup lists it. */
 const char *task_cgroup(struct task *task);
 /* As job.h has it. It may be known where the cgroup is not. */
 const char *task_job(struct task *task);
