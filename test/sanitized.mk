@@ -9,7 +9,7 @@ sanitized-programs:
 	@$(MAKE) --no-print-directory BUILD=build/sanitized CC=clang CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized:
-	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-iproute2 test-pyverbs kernel fuzzers sanitized-programs)
+	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-iproute2 test-slurm test-pyverbs kernel fuzzers sanitized-programs)
 	@test/adapter/build kernel
 	@test/sanitized/run -p $$(awk '/^[a-z]/ && $$3 != "slow" && !/ kasan/ { print "-k", $$1 }' test/kernels) -k host
 

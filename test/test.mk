@@ -45,6 +45,9 @@ test-iproute2:
 	@dir=$$(kernel-patches/scripts/debian-package programs trixie iproute2) && \
 		ln -sf "$$dir/usr/bin/rdma" build/test/reference-rdma
 
+test-slurm:
+	@test/slurm build/test/slurm
+
 test-pyverbs:
 	@test/pyverbs build/test/pyverbs
 
@@ -77,4 +80,4 @@ test-clean-root:
 	@test/install-packages guest clean-root
 	@test/clean-root/run $(STEPS)
 
-.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-pyverbs test test-slow demo shell bench
+.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-slurm test-pyverbs test test-slow demo shell bench

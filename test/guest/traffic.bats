@@ -87,7 +87,7 @@ near() {
 		stop_all
 		unload_adapter
 		load_adapter personality=$personality
-		start_sender 1 20000 pd 5
+		start_sender 1 20000 mr 5
 		start_sender 2 500000 sq-psn 0xfffff0
 		succeeds as-user rdma -j usage by job dev hca0 --interval 2 --count 1
 		assert_json "map([.job, .source]) == [[\"slurm:2\", \"psn\"], [\"slurm:1\", \"psn\"]] and
