@@ -24,6 +24,35 @@ words_of_page() {
 	page "$1" | sed 's/.\x08//g; s/.*/\L&/' | grep -oE -- '[[:alnum:]_-]+'
 }
 
+# marked_up FILE: the words that this mdoc source sets as a keyword or a literal, one a line.
+# A macro's arguments run up to the next macro. Prose, placeholders and examples do not count.
+marked_up() {
+	awk '/^\./ {
+		sub(/^\./, "")
+		marked = 0
+		for (i = 1; i <= NF; i++)
+			if ($i ~ /^[A-Z][a-z][a-z]?$/)
+				marked = $i ~ /^(Cm|Ic|Li|Nm)$/
+			else if (marked)
+				print $i
+	}' "$1"
+}
+
+# undocumented FILE: those names on standard input that this mdoc source does not mark up.
+# A page may give a family of fields once: "Cm qp" and "Ar key Ns Li -peak" make qp-peak.
+undocumented() {
+	awk '
+		function in_family(name, i) {
+			for (i = 2; i < length(name); i++)
+				if (substr(name, i, 1) == "-" &&
+				    substr(name, 1, i - 1) in marked && substr(name, i) in marked)
+					return 1
+			return 0
+		}
+		FILENAME != "-" { marked[$0]; next }
+		!($0 in marked) && !in_family($0)' <(marked_up "$1") - | sort -u | xargs
+}
+
 # The lower-case words of the usage lines in some help.
 keywords() {
 	grep '^  rdma ' | grep -oE -- '[[:alnum:]_-]+' | grep -E '^[a-z][a-z0-9_-]*$'
@@ -67,15 +96,36 @@ assert_within() {
 		"$(rdma help | grep -oE -- ' --[a-z-]+' | tr -d ' ' | sort -u)"
 }
 
-@test "each keyword and field in help is in the object's man page" {
+@test "each keyword and field in help is marked up in the object's man page" {
 	failed=0
 	for object in $(objects); do
-		# rdma.8 explains the fields that all records share. A page may give a
-		# family of fields once, as KEY-peak, so the parts of a label count.
-		assert_within <(words_of_help "$object" | grep -vxE 'ifindex|ifname|port' | tr - '\n') \
-			<(words_of_page "rdma-$object" | tr - '\n') "rdma-$object.8 lacks" || failed=1
+		# rdma.8 explains the fields that all records share. nsname is a placeholder.
+		missing=$(words_of_help "$object" | grep -vxE 'ifindex|ifname|port|nsname' |
+			undocumented "$PROJECT/man/rdma-$object.8")
+		[ -z "$missing" ] || fail "rdma-$object.8 has no Cm or Li for: $missing" || failed=1
 	done
 	[ "$failed" = 0 ]
+}
+
+@test "a field that occurs only in prose, a placeholder or an example is undocumented" {
+	source=$BATS_TEST_TMPDIR/page.8
+	cat >"$source" <<-'END'
+		.It Cm rkey Ar access
+		Find the region behind a remote access error:
+		.Dl rdma res show mr access 1
+		.It Li access_flags , remote-access
+	END
+	assert_equal "$(printf '%s\n' rkey access access_flags | undocumented "$source")" access
+
+	echo '.It Li iova , access' >>"$source"
+	assert_equal "$(printf '%s\n' rkey access access_flags | undocumented "$source")" ""
+}
+
+@test "a family of fields documents its members, and not every mix of their parts" {
+	source=$BATS_TEST_TMPDIR/page.8
+	printf '%s\n' '.It Cm qp , mr' '.It Ar key Ns Li -peak' >"$source"
+	assert_equal "$(printf '%s\n' qp-peak mr-peak cq-peak qp-mr peak | undocumented "$source")" \
+		"cq-peak peak qp-mr"
 }
 
 @test "each keyword in a man page's synopsis is in the object's help" {
