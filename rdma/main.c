@@ -6,16 +6,19 @@
 #include "cli/request.h"
 #include "cli/schema.h"
 #include "complete/complete.h"
+#include "kernel/recording_file.h"
 #include "output/stdout.h"
 
 int main(int argc, char **argv)
 {
+	CLEANUP(recording_close) struct host host = { .root = "" };
+	AUTO_FREE char **typed = xmemdup(argv, (argc + 1) * sizeof(*argv));
 	struct options options;
 	struct words words;
 
 	/* Not commands, so that help, abbreviations and batch files know nothing of them. */
 	if (argc > 2 && streq(argv[1], "__complete"))
-		return run_completion(argc - 1, argv + 1);
+		return run_completion(&host, argc - 1, argv + 1);
 	if (argc == 2 && streq(argv[1], "__schema"))
 		return print_schema();
 
@@ -30,5 +33,11 @@ int main(int argc, char **argv)
 			      program_invocation_short_name, RDMA_VERSION);
 		return stdout_finish();
 	}
-	return options.batch && !options.help ? run_batch(&options) : run_command(&options, words);
+	options.typed = typed;
+	if (options.from && recording_open(&host, options.from)) {
+		print_error();
+		return EXIT_FAILURE;
+	}
+	return options.batch && !options.help ? run_batch(&host, &options) :
+						run_command(&host, &options, words);
 }

@@ -6,19 +6,17 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-# The rest are loaded on first use: see rdma/base/lazy.h.
-LINKED_PACKAGES := libmnl json-c
-TOOL_PACKAGES := $(LINKED_PACKAGES) smartcols libnl-genl-3.0
+TOOL_PACKAGES := libmnl json-c smartcols libnl-genl-3.0
 TOOL_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DRDMA_VERSION='"$(VERSION)"' -Irdma -Iinclude \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
 TOOL_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
-TOOL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(LINKED_PACKAGES)) -ldl
+TOOL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(TOOL_PACKAGES))
 
 TOOL_SOURCES := $(sort $(filter-out rdma/programs/%,$(shell find rdma -mindepth 2 -name '*.c')))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o)
 
-# The programs that rdma executes, each from a folder of rdma/programs/.
-TOOL_HELPERS := $(BUILD)/rdma-top $(BUILD)/rdma-exporter
+# The programs that rdma executes, each from a directory of rdma/programs/.
+TOOL_HELPERS := $(patsubst rdma/programs/%,$(BUILD)/rdma-%,$(wildcard rdma/programs/*))
 program_objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard rdma/programs/$(1)/*.c)))
 
 all: $(BUILD)/rdma $(TOOL_HELPERS)
@@ -27,6 +25,10 @@ $(BUILD)/rdma-top: PROGRAM_PACKAGE := ncursesw
 $(BUILD)/rdma-top: $(call program_objects,top)
 $(BUILD)/rdma-exporter: PROGRAM_PACKAGE := libevent
 $(BUILD)/rdma-exporter: $(call program_objects,exporter)
+$(BUILD)/rdma-archive: PROGRAM_PACKAGE := libarchive
+$(BUILD)/rdma-archive: $(call program_objects,archive)
+$(BUILD)/rdma-verbs: PROGRAM_PACKAGE := libibverbs
+$(BUILD)/rdma-verbs: $(call program_objects,verbs)
 
 $(TOOL_HELPERS): $(BUILD)/librdma-tool.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $< $(TOOL_LIBS) -pthread \

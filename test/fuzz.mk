@@ -3,16 +3,22 @@
 
 FUZZ_SECONDS = 720
 FUZZ_TARGETS := $(basename $(notdir $(wildcard test/fuzz/*.c)))
-FUZZ_HOST := $(wildcard test/fuzz/host/*.c)
+FUZZ_HOST := $(patsubst test/%.c,build/%.o,$(wildcard test/fuzz/host/*.c))
 FUZZ_CFLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-FUZZ_WRAPPED = $(shell grep -oh '__wrap_[a-z0-9_]*' $(FUZZ_HOST) | sed 's/__wrap_/-Wl,--wrap=/')
+FUZZ_WRAPPED = $(shell grep -oh '__wrap_[a-z0-9_]*' $(patsubst build/%.o,test/%.c,$(filter %.o,$^)) | \
+	sed 's/__wrap_/-Wl,--wrap=/')
 
 build/fuzz/%.o: test/fuzz/%.c $(wildcard test/fuzz/host/*.h) build/fuzz/librdma-tool.a
 	@mkdir -p $(@D)
 	clang $(TOOL_CPPFLAGS) -Wall -Wextra -Werror $(FUZZ_CFLAGS) -c -o $@ $<
 
-$(FUZZ_TARGETS:%=build/fuzz/%): %: %.o $(FUZZ_HOST:test/%.c=build/%.o) build/fuzz/librdma-tool.a
-	clang -fsanitize=address,undefined,fuzzer $(FUZZ_WRAPPED) -o $@ $^ $(TOOL_LIBS)
+# A recording is a host of its own.
+$(filter-out %/recording,$(FUZZ_TARGETS:%=build/fuzz/%)): $(FUZZ_HOST)
+build/fuzz/recording: build/fuzz/host/damage.o build/fuzz/host/output.o
+
+$(FUZZ_TARGETS:%=build/fuzz/%): %: %.o build/fuzz/librdma-tool.a
+	clang -fsanitize=address,undefined,fuzzer $(FUZZ_WRAPPED) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		$(TOOL_LIBS)
 
 fuzzers:
 	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' \

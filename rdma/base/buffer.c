@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/buffer.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
@@ -36,6 +38,32 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 		va_end(args);
 	} while (length >= buffer->capacity - buffer->length);
 	buffer->length += length;
+}
+
+int buffer_read(struct buffer *buffer, int fd)
+{
+	ssize_t length;
+
+	do {
+		size_t room = MAX(buffer->length / 4, 4096);
+
+		length = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(buffer, room), room));
+		buffer->length += MAX(length, 0);
+	} while (length > 0);
+	return length < 0 ? -errno : 0;
+}
+
+int buffer_write(const struct buffer *buffer, int fd)
+{
+	for (size_t done = 0; done < buffer->length;) {
+		ssize_t length =
+			TEMP_FAILURE_RETRY(write(fd, buffer->data + done, buffer->length - done));
+
+		if (length < 0)
+			return -errno;
+		done += length;
+	}
+	return 0;
 }
 
 char *buffer_string(struct buffer *buffer)

@@ -14,6 +14,9 @@ void buffer_grow(struct buffer *buffer, size_t extra);
 void buffer_add(struct buffer *buffer, const void *data, size_t length);
 void buffer_add_string(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+/* Append all that @fd gives, or write all of the buffer to it. A negative errno, and no message. */
+int buffer_read(struct buffer *buffer, int fd);
+int buffer_write(const struct buffer *buffer, int fd);
 /* The contents with a NUL after them, valid until the buffer changes. */
 char *buffer_string(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

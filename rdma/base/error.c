@@ -4,10 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/privilege.h"
 #include "base/text.h"
 
-static struct buffer message;
+static _Thread_local struct buffer message;
 
 static void add_formatted(const char *format, va_list args)
 {
@@ -54,8 +53,6 @@ int fail_kernel(int err, const char *extack)
 	if (extack && *extack)
 		error_add("Error: %s%s", extack, extack[strlen(extack) - 1] == '.' ? "" : ".");
 	error_add("error: %s", strerror(-err));
-	if (err == -EPERM && !extack && !privilege_has(CAP_NET_ADMIN))
-		error_add("This needs CAP_NET_ADMIN on the host: %s.", privilege_remedy());
 	return err;
 }
 

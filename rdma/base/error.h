@@ -2,6 +2,7 @@
 /*
  * A function that fails returns a negative errno and leaves a message here. Callers pass the
  * number up, and may add a remedy on the way. Only the top of the program prints the message.
+ * Like errno, it is the thread's own.
  * A caller that goes on after a failure need not clear it: the next failure replaces it.
  */
 #ifndef RDMA_BASE_ERROR_H
@@ -45,8 +46,20 @@ void error_locate(const char *file, unsigned long line);
 /* The present message: lines of printable text, each with its newline. */
 const char *error_text(void);
 
-/* Keep the message while other calls, which may fail, look for the cause or undo a change. */
+/* A copy of the message, to be freed or made the present one again. */
 char *error_save(void);
 void error_restore(char *saved);
+
+/* The result of @call, whose failure leaves the present message as it is. */
+#define quietly(call)                               \
+	({                                          \
+		char *kept_message = error_save();  \
+		typeof(call) quiet_result = (call); \
+		error_restore(kept_message);        \
+		quiet_result;                       \
+	})
+
+/* For steps that go on after a failure: @err if there is one, with its message, or else @call's. */
+#define first_error(err, call) ((err) ? (quietly(call), (err)) : (call))
 
 #endif

@@ -7,9 +7,8 @@ static void grow(struct idmap *map)
 
 	map->capacity = 2 * old.capacity ?: 64;
 	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
-	for (size_t i = 0; i < old.capacity; i++)
-		if (old.slots[i].value)
-			*idmap_slot(map, old.slots[i].id) = old.slots[i];
+	for_each_slot(slot, &old)
+		*idmap_slot(map, slot->id) = *slot;
 	free(old.slots);
 }
 
@@ -26,9 +25,9 @@ void idmap_put(struct idmap *map, uint64_t id, void *value)
 
 void idmap_clear(struct idmap *map, void (*release)(void *value))
 {
-	for (size_t i = 0; release && i < map->capacity; i++)
-		if (map->slots[i].value)
-			release(map->slots[i].value);
+	if (release)
+		for_each_slot(slot, map)
+			release(slot->value);
 	free(map->slots);
 	*map = (struct idmap){};
 }

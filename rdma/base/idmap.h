@@ -20,6 +20,12 @@ void idmap_put(struct idmap *map, uint64_t id, void *value);
 /* Empty the map, passing each value to @release unless that is NULL. */
 void idmap_clear(struct idmap *map, void (*release)(void *value));
 
+/* Those that are in use, in no order. */
+#define for_each_slot(slot, map)                                    \
+	for (const struct idmap_slot *slot = (map)->slots;          \
+	     slot && slot < (map)->slots + (map)->capacity; slot++) \
+		if (slot->value)
+
 static inline struct idmap_slot *idmap_slot(const struct idmap *map, uint64_t id)
 {
 	const uint64_t golden_ratio = 0x9e3779b97f4a7c15;

@@ -37,18 +37,6 @@ static int find_target(const char *path, char **target, struct stat *status)
 	return 0;
 }
 
-static int fill(int fd, const struct buffer *content)
-{
-	for (size_t done = 0; done < content->length;) {
-		ssize_t length = write(fd, content->data + done, content->length - done);
-
-		if (length < 0)
-			return -errno;
-		done += length;
-	}
-	return fsync(fd) ? -errno : 0;
-}
-
 /* By now the new file is in place, and some file systems cannot do this: there is no failing. */
 static void sync_directory(const char *directory)
 {
@@ -60,13 +48,12 @@ static void sync_directory(const char *directory)
 	close(fd);
 }
 
-int replace_file(const char *path, const struct buffer *content)
+static int replace(const char *path, const struct buffer *content, mode_t forbidden)
 {
 	AUTO_FREE char *target = NULL, *parent = NULL, *temporary = NULL;
 	const char *directory, *step = "write";
 	struct stat status;
 	int fd, err = find_target(path, &target, &status);
-	HOLD_SIGNALS;
 
 	if (err)
 		return err;
@@ -77,11 +64,14 @@ int replace_file(const char *path, const struct buffer *content)
 	if (fd < 0)
 		return fail_errno(-errno, "Cannot make a file in '%s'", directory);
 
-	if (fchown(fd, status.st_uid, status.st_gid) || fchmod(fd, status.st_mode & ALLPERMS)) {
+	if (fchown(fd, status.st_uid, status.st_gid) ||
+	    fchmod(fd, status.st_mode & ALLPERMS & ~forbidden)) {
 		err = -errno;
 		step = "keep the owner and mode of";
 	}
-	err = err ?: fill(fd, content);
+	err = err ?: buffer_write(content, fd);
+	if (!err && fsync(fd))
+		err = -errno;
 	if (close(fd) && !err)
 		err = -errno;
 	if (!err && rename(temporary, target))
@@ -92,4 +82,9 @@ int replace_file(const char *path, const struct buffer *content)
 	}
 	sync_directory(directory);
 	return 0;
+}
+
+int replace_file(const char *path, const struct buffer *content, mode_t forbidden)
+{
+	return uninterrupted(replace(path, content, forbidden));
 }

@@ -5,7 +5,10 @@
 
 #include "base/buffer.h"
 
-/* Follows symbolic links, and keeps an old file's mode and owner. A failure changes nothing. */
-int replace_file(const char *path, const struct buffer *content);
+/*
+ * Follows symbolic links, and keeps an old file's owner and its mode, less the bits of @forbidden.
+ * A failure changes nothing.
+ */
+int replace_file(const char *path, const struct buffer *content, mode_t forbidden);
 
 #endif

@@ -7,21 +7,15 @@
 
 #include "base/util.h"
 
-static inline sigset_t signals_hold(void)
-{
-	sigset_t all, usual;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &usual);
-	return usual;
-}
-
-static inline void signals_release(const sigset_t *usual)
-{
-	sigprocmask(SIG_SETMASK, usual, NULL);
-}
-
-/* A declaration: the calling thread's signals wait until the end of its block. */
-#define HOLD_SIGNALS CLEANUP(signals_release) UNUSED sigset_t usual_signals = signals_hold()
+/* The result of @call, until whose end the calling thread's signals wait. */
+#define uninterrupted(call)                                           \
+	({                                                            \
+		sigset_t all_signals, usual_signals;                  \
+		sigfillset(&all_signals);                             \
+		sigprocmask(SIG_BLOCK, &all_signals, &usual_signals); \
+		int whole_result = (call);                            \
+		sigprocmask(SIG_SETMASK, &usual_signals, NULL);       \
+		whole_result;                                         \
+	})
 
 #endif

@@ -3,15 +3,14 @@
 
 #include "base/error.h"
 #include "cli/request.h"
-#include "cli/script.h"
-#include "kernel/snapshot.h"
 #include "output/stdout.h"
+#include "syntax/script.h"
 
 /* Whether the last value of @request could go on past the # of @uncut. Numbers and choices cannot.
  */
 static bool may_be_cut_name(const struct request *request, const char *uncut)
 {
-	const struct last_value *last = &request->last_value;
+	const struct last_value *last = &request->parser.last_value;
 	const char *metavar;
 
 	if (last->field)
@@ -23,14 +22,15 @@ static bool may_be_cut_name(const struct request *request, const char *uncut)
 		/* A listing changes nothing, so there iproute2's reading stands if it is the only
 		 * one. */
 		return !strchr(last->word, '/') &&
-		       (!request->command->records || arg_device_exists(name));
+		       (!request->command->records || device_exists(request->host, name));
 	}
 	return strstr(metavar, "NAME") || strstr(metavar, "PATH") || streq(metavar, "NETDEV") ||
 	       streq(metavar, "FILE");
 }
 
 /* "cgroup unset /job#2" must not lift the limits of /job. */
-static int check_comment(struct script *script, const struct options *options, struct words words)
+static int check_comment(struct host *host, struct script *script, const struct options *options,
+			 struct words words)
 {
 	const char *uncut = buffer_string(&script->uncut);
 	struct request request;
@@ -38,31 +38,31 @@ static int check_comment(struct script *script, const struct options *options, s
 
 	if (!*uncut || !words.count)
 		return 0;
-	err = request_parse(&request, options, words);
+	err = request_parse(&request, host, options, words);
 	if (err)
 		error_add("The # in '%s' starts a comment; put the argument between quotes to keep it.",
 			  uncut);
-	else if (request.last_value.word == words.next[words.count - 1] &&
+	else if (request.parser.last_value.word == words.next[words.count - 1] &&
 		 may_be_cut_name(&request, uncut))
 		err = fail("The # in '%s' could be part of the name, or start a comment. Put the argument between quotes, or a space before the #.",
 			   uncut);
 	request_free(&request);
-	snapshot_end();
+	host_end_snapshot(host);
 	return err;
 }
 
-static int run_next_line(struct script *script, const struct options *options)
+static int run_next_line(struct host *host, struct script *script, const struct options *options)
 {
 	struct words words;
 
-	if (script_next(script, &words) || check_comment(script, options, words)) {
+	if (script_next(script, &words) || check_comment(host, script, options, words)) {
 		print_error();
 		return EXIT_FAILURE;
 	}
-	return words.count ? run_command(options, words) : EXIT_SUCCESS;
+	return words.count ? run_command(host, options, words) : EXIT_SUCCESS;
 }
 
-int run_batch(const struct options *options)
+int run_batch(struct host *host, const struct options *options)
 {
 	CLEANUP(script_close) struct script script;
 	int status = EXIT_SUCCESS;
@@ -72,7 +72,7 @@ int run_batch(const struct options *options)
 		return EXIT_FAILURE;
 	}
 	while (!script.ended && !stdout_is_broken() && (status == EXIT_SUCCESS || options->force)) {
-		if (run_next_line(&script, options) != EXIT_SUCCESS) {
+		if (run_next_line(host, &script, options) != EXIT_SUCCESS) {
 			print_notice("Command failed %s:%lu", script.name, script.line_number);
 			status = EXIT_FAILURE;
 		}

@@ -2,9 +2,10 @@
 #ifndef RDMA_CLI_BATCH_H
 #define RDMA_CLI_BATCH_H
 
-#include "cli/options.h"
+#include "kernel/host.h"
+#include "syntax/options.h"
 
 /* Run the file of -b. Gives the exit status. */
-int run_batch(const struct options *options);
+int run_batch(struct host *host, const struct options *options);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RDMA_CLI_COMMAND_H
 #define RDMA_CLI_COMMAND_H
 
-#include "cli/param.h"
+#include "syntax/param.h"
 
 struct request;
 
@@ -22,7 +22,8 @@ struct command {
 	const struct command *implied;	/* when no word follows; NULL shows help */
 	/* Whether the next words are for .implied. @keyword is the one they would select, if any.
 	 */
-	bool (*implied_takes)(const struct words *words, const struct keyword *keyword);
+	bool (*implied_takes)(struct host *host, const struct words *words,
+			      const struct keyword *keyword);
 
 	/* Or a leaf. */
 	int (*run)(struct request *request);
@@ -31,6 +32,7 @@ struct command {
 	const char *tail;		   /* names what it takes after "--" */
 	const char *remedy;		   /* for a word that it does not take */
 	const void *data;		   /* for a .run that serves several commands */
+	bool changes;			   /* the host, which a recording cannot be */
 	bool help_if_bare;		   /* when no word follows */
 	bool repeats;			   /* takes --interval and --count */
 	bool no_empty_json;		   /* without .records, -j prints "[]" unless this is set */
@@ -40,7 +42,7 @@ struct command {
 };
 
 /* For .implied_takes: any word that is not a keyword of the group. */
-bool takes_other_words(const struct words *words, const struct keyword *keyword);
+bool takes_other_words(struct host *host, const struct words *words, const struct keyword *keyword);
 
 /* Call @visit for each leaf at or below @command, with its words. Aliases are left out. */
 typedef void (*leaf_visitor)(const struct command *leaf, const char *path, void *context);

@@ -3,8 +3,8 @@
 
 #include <limits.h>
 
-#include "cli/options.h"
 #include "output/stdout.h"
+#include "syntax/options.h"
 
 #define TERM_WIDTH 26
 #define LINE_WIDTH 80
@@ -126,7 +126,7 @@ static void add_overview(void)
 		add_entry(term, option->help);
 	}
 	buffer_add_string(out,
-			  "\nAny word may be shortened. 'rdma OBJECT help' and rdma(8) tell more.\n");
+			  "\nAny keyword may be shortened. 'rdma OBJECT help' and rdma(8) tell more.\n");
 }
 
 void help_print(const struct command *command, const char *path)

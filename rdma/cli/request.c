@@ -3,32 +3,17 @@
 #include "cli/request.h"
 
 #include "base/error.h"
+#include "base/helper.h"
 #include "cli/help.h"
-#include "kernel/snapshot.h"
+#include "kernel/recording.h"
 #include "output/stdout.h"
-
-struct collector {
-	const struct field *field;
-	value_handler handler;
-	void *context;
-};
-
-static int collect(const struct collector *collector, const struct record *record)
-{
-	struct value value = {};
-	int err = collector->field ? record_get(record, collector->field, &value) : 0;
-
-	if (!err && value.present)
-		collector->handler(collector->field, &value, collector->context);
-	return err;
-}
 
 int request_put(const struct request *request, const struct record *record)
 {
 	int matches = request->filter.terms.count ? filter_match(&request->filter, record) : 1;
 
-	if (unlikely(request->collector) && matches > 0)
-		return collect(request->collector, record);
+	if (unlikely(request->divert) && matches > 0)
+		return request->divert(record, request->divert_context);
 	return matches > 0 ? sink_put(request->sink, record) : matches;
 }
 
@@ -63,11 +48,48 @@ int request_next_listing(struct request *request, const struct record_type *type
 
 int request_tolerate(struct request *request, int err)
 {
-	if (!err || stdout_is_broken() || request->collector)
+	if (!err || stdout_is_broken() || request->divert)
 		return err;
 	print_error();
 	request->failed = true;
 	return 0;
+}
+
+void print_notes(struct string_list *notes)
+{
+	vec_for_each(note, notes)
+		print_notice("%s", *note);
+	string_list_free(notes);
+}
+
+int request_repeat(struct request *request, int (*take)(void *context, bool is_first),
+		   void *context)
+{
+	const struct options *options = request->options;
+	uint64_t left = options->count ?: host_is_replayed(request->host) ? 1 : UINT64_MAX, due;
+	int err;
+
+	if (left > 1 && host_is_replayed(request->host))
+		return fail("A recording has one interval; give --count 1.");
+	due = host_first_reading(request->host);
+	err = take(context, true);
+	while (!err && left--) {
+		host_next_reading(request->host, &due, options->interval);
+		err = take(context, false);
+		if (!err && left)
+			err = request_next_listing(request, request->command->records);
+	}
+	if (request->host->recording)
+		recording_advance(request->host->recording);
+	return MIN(err, 0);
+}
+
+int request_hand_over(const struct request *request, const char *program)
+{
+	if (request->options->batch)
+		return fail(
+			"This command never ends, so it cannot be in a batch; run it by itself.");
+	return helper_exec(program, request->options->typed);
 }
 
 static int visit_link(struct request *request, const struct selection *link, link_visitor visit)
@@ -81,22 +103,32 @@ static int visit_link(struct request *request, const struct selection *link, lin
 	return request_tolerate(request, err);
 }
 
+static int visit_device(struct request *request, struct selection link, bool by_port,
+			link_visitor visit)
+{
+	int err = 0;
+
+	if (!by_port || link.port)
+		return visit_link(request, &link, visit);
+	for (link.port = 1; link.port <= link.device->port_count && !link.portless && !err;
+	     link.port++)
+		err = visit_link(request, &link, visit);
+	return err;
+}
+
 static int each_link(struct request *request, const struct selection *links, bool by_port,
 		     link_visitor visit)
 {
-	const struct device *first = links->device;
-	int err = first ? 0 : device_list(&first);
+	const struct device_array *devices;
+	int err;
 
-	for (const struct device *device = first; device && !err;
-	     device = links->device ? NULL : device->next) {
-		struct selection link = { device, links->port, links->portless };
-
-		if (!by_port || link.port)
-			err = visit_link(request, &link, visit);
-		else if (!link.portless)
-			for (link.port = 1; link.port <= device->port_count && !err; link.port++)
-				err = visit_link(request, &link, visit);
-	}
+	if (links->device)
+		return visit_device(request, *links, by_port, visit);
+	err = device_list(request->host, &devices);
+	for_each_device(device, devices)
+		err = err   ?:
+			      visit_device(request, (struct selection){ .device = device }, by_port,
+					   visit);
 	return err;
 }
 
@@ -122,7 +154,12 @@ static int run(struct request *request)
 	if (request->options->interval && !command->repeats)
 		return fail("'%s' has no rates to print; leave out --interval.",
 			    buffer_string(&request->path));
-	if (command->records)
+	if (request->options->raw && host_is_replayed(request->host))
+		return fail(
+			"A recording has no raw data, which may hold memory keys; leave out -r.");
+	if (command->changes)
+		err = host_check_live(request->host);
+	if (!err && command->records)
 		err = request_replace_listing(request, command->records);
 	return err ?: command->run(request);
 }
@@ -136,10 +173,10 @@ static bool owes_empty_json(const struct request *request)
 	       !request->wants_help && !command->no_empty_json;
 }
 
-int run_command(const struct options *options, struct words words)
+int run_command(struct host *host, const struct options *options, struct words words)
 {
 	struct request request;
-	int err = request_parse(&request, options, words) ?: run(&request);
+	int err = request_parse(&request, host, options, words) ?: run(&request);
 
 	request_tolerate(&request, err);
 	if (owes_empty_json(&request))
@@ -149,21 +186,6 @@ int run_command(const struct options *options, struct words words)
 		request.failed = true;
 	}
 	request_free(&request);
-	snapshot_end();
+	host_end_snapshot(host);
 	return request.failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
-int run_subcommand(struct words words, const char *label, value_handler handler, void *context)
-{
-	static const struct options plain;
-	struct collector collector = { .handler = handler, .context = context };
-	CLEANUP(request_free) struct request request;
-	int err = request_parse(&request, &plain, words);
-
-	if (err)
-		return err;
-	if (label && request.command->records)
-		collector.field = field_find(request.command->records, label);
-	request.collector = &collector;
-	return run(&request);
 }

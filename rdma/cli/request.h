@@ -4,17 +4,10 @@
 #define RDMA_CLI_REQUEST_H
 
 #include "cli/command.h"
-#include "cli/options.h"
-
-/* The value that was read last, and either the kind of its parameter or the field that it filters.
- */
-struct last_value {
-	const char *word;
-	const struct arg_kind *kind;
-	const struct field *field;
-};
+#include "syntax/options.h"
 
 struct request {
+	struct host *host;
 	const struct options *options;
 	const struct command *command;
 	struct buffer path; /* its keywords in full: "rdma resource show qp" */
@@ -22,38 +15,32 @@ struct request {
 	struct arg args[PARAM_LIMIT]; /* in the order of the command's .params */
 	struct filter filter;
 	struct words tail;
-	struct last_value last_value;
+	struct parser parser;
 
 	/* If set, request_emit() gives it each record, and it passes them on to request_put(). */
 	record_handler intercept;
 	void *intercept_context;
 
-	/* Where the words ran out, for completion. */
-	const struct command *last_group;
-	const struct field *unfinished_filter;
+	const struct command *last_group; /* where the words ran out, for completion */
 
 	struct sink *sink;
-	const struct collector *collector; /* of a subcommand, in place of the sink */
-	bool failed;			   /* an error has been printed already */
+	record_handler divert; /* if set, takes the place of the sink and keeps the command quiet */
+	void *divert_context;
+	bool failed; /* an error has been printed already */
 };
 
-static inline struct arg *arg_of(struct request *request, const struct param *param)
+/* Of a command whose first parameter names a device or a port. */
+static inline const struct selection *request_link(const struct request *request)
 {
-	return &request->args[param - request->command->params];
+	return &request->args[0].link;
 }
 
 /* Parse and run one command, and print its errors. Then end the snapshot. Gives 0 or 1. */
-int run_command(const struct options *options, struct words words);
-
-/*
- * Run a command for another one, within its snapshot. It prints no records, and its first error
- * comes back. Unless @label is NULL, @handler gets that field of each record that has it.
- */
-typedef void (*value_handler)(const struct field *field, const struct value *value, void *context);
-int run_subcommand(struct words words, const char *label, value_handler handler, void *context);
+int run_command(struct host *host, const struct options *options, struct words words);
 
 /* Changes nothing and prints nothing. Free the request whether or not this fails. */
-int request_parse(struct request *request, const struct options *options, struct words words);
+int request_parse(struct request *request, struct host *host, const struct options *options,
+		  struct words words);
 void request_free(struct request *request);
 
 /* Print @record if it passes the filter. */
@@ -67,6 +54,15 @@ int request_replace_listing(struct request *request, const struct record_type *t
 
 /* If @err is one, print it and go on; the command will exit with 1. Fails if output is broken. */
 int request_tolerate(struct request *request, int err);
+
+/* Print each note on stderr, and free the list. */
+void print_notes(struct string_list *notes);
+
+/* Call @take for a first reading, and then once for each interval. It may give 1 to stop there. */
+int request_repeat(struct request *request, int (*take)(void *context, bool is_first),
+		   void *context);
+/* Have a program of rdma/programs/ take this one's place, and its command line. */
+int request_hand_over(const struct request *request, const char *program);
 
 /* Call @visit for each selected device, or port. An error on one does not hide the rest. */
 typedef int (*link_visitor)(struct request *request, const struct selection *link);

@@ -3,7 +3,7 @@
 #ifndef RDMA_CMD_COMMANDS_H
 #define RDMA_CMD_COMMANDS_H
 
-#include "cli/request.h"
+#include "cli/command.h"
 
 extern const struct command cmd_dev;
 extern const struct command cmd_link;
@@ -19,5 +19,6 @@ extern const struct command cmd_top;
 extern const struct command cmd_metrics;
 extern const struct command cmd_doctor;
 extern const struct command cmd_config;
+extern const struct command cmd_report;
 
 #endif

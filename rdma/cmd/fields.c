@@ -1,32 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/fields.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/number.h"
+#include "base/path.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/cgroupfs_tree.h"
+#include "kernel/device_netns.h"
+#include "kernel/maker.h"
 #include "kernel/members.h"
-#include "kernel/owner.h"
+#include "kernel/user.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
-
-static const char *const qp_types[] = {
-	"SMI",
-	"GSI",
-	"RC",
-	"UC",
-	"UD",
-	"RAW_IPV6",
-	"RAW_ETHERTYPE",
-	[8] = "RAW_PACKET",
-	"XRC_INI",
-	"XRC_TGT",
-	[255] = "DRIVER",
-};
-
-const struct names qp_type_names = { NAMES(qp_types), .otherwise = "UNKNOWN" };
 
 int get_ifindex(const struct record *record, UNUSED const struct field *field, struct value *value)
 {
@@ -52,7 +38,7 @@ int get_comm(const struct record *record, UNUSED const struct field *field, stru
 	uint64_t thread;
 
 	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread)) {
-		*value = stable_text_value(task_comm(task_get(thread)));
+		*value = stable_text_value(task_comm(task_get(record->device->host, thread)));
 	} else {
 		*value = text_value(kernel_owner(record));
 		value->bracketed = true;
@@ -62,36 +48,26 @@ int get_comm(const struct record *record, UNUSED const struct field *field, stru
 
 int get_process(const struct record *record, UNUSED const struct field *field, struct value *value)
 {
-	const struct task *process = owner_process(record);
+	const struct task *process = maker_process(record);
 
 	if (process)
-		*value = number_value(task_id(process));
+		*value = number_value(process->id);
 	return 0;
 }
 
-static int get_from_owner(const struct record *record, const char *(*read)(struct task *),
-			  struct value *value)
+int get_attribute(const struct record *record, const struct field *field, struct value *value)
 {
-	struct task *thread = owner_thread(record);
+	struct task *thread = maker_thread(record);
 
 	if (thread)
-		*value = stable_text_value(read(thread));
+		*value = stable_text_value(owner_name(thread, field->offset));
 	return 0;
 }
 
-int get_user(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_netns(const struct record *record, UNUSED const struct field *field, struct value *value)
 {
-	return get_from_owner(record, task_user, value);
-}
-
-int get_cgroup(const struct record *record, UNUSED const struct field *field, struct value *value)
-{
-	return get_from_owner(record, task_cgroup, value);
-}
-
-int get_job(const struct record *record, UNUSED const struct field *field, struct value *value)
-{
-	return get_from_owner(record, task_job, value);
+	*value = text_value(record->device ? record->device->netns.name : NULL);
+	return 0;
 }
 
 int get_members(const struct record *record, UNUSED const struct field *field, struct value *value)
@@ -111,13 +87,13 @@ int match_pid(const struct record *record, const struct filter_term *term)
 	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread) &&
 	    ranges_contain(&term->numbers, thread))
 		return true;
-	process = owner_process(record);
-	return process && ranges_contain(&term->numbers, task_id(process));
+	process = maker_process(record);
+	return process && ranges_contain(&term->numbers, process->id);
 }
 
 int match_comm(const struct record *record, const struct filter_term *term)
 {
-	struct task *thread = owner_thread(record);
+	struct task *thread = maker_thread(record);
 
 	if (!thread) {
 		const char *module = kernel_owner(record);
@@ -128,38 +104,6 @@ int match_comm(const struct record *record, const struct filter_term *term)
 	return filter_term_has_name(term, task_comm(thread)) ||
 	       (task_process(thread) &&
 		filter_term_has_name(term, task_comm(task_process(thread))));
-}
-
-/* The account of exactly this name or, failing that, one whose name differs only in case. */
-static const struct passwd *find_account(const char *name)
-{
-	/* cppcheck-suppress getpwnamCalled ; arguments are parsed before any thread starts */
-	const struct passwd *account = getpwnam(name);
-
-	if (account)
-		return account;
-	setpwent();
-	do {
-		/* cppcheck-suppress getpwentCalled */
-		account = getpwent();
-	} while (account && strcasecmp(account->pw_name, name) != 0);
-	return account;
-}
-
-/* A number needs no account: the users of containers often have none on the host. */
-static int find_user(const char *name, uint64_t *uid)
-{
-	const struct passwd *account;
-
-	if (number_parse(name, uid) && *uid <= UINT32_MAX)
-		return 0;
-	account = find_account(name);
-	if (account)
-		*uid = account->pw_uid;
-	endpwent();
-	return account ?
-		       0 :
-		       fail("There is no user '%s'. Give the name of an account, or a uid.", name);
 }
 
 /* The term's text becomes the names as the field prints them. */
@@ -175,9 +119,9 @@ int prepare_users(struct filter_term *term, const char *text)
 	     user = strtok_r(NULL, ",", &rest)) {
 		uint64_t uid;
 
-		err = find_user(user, &uid);
+		err = user_find(term->host, user, &uid);
 		if (!err)
-			buffer_printf(&names, "%s,", user_name(uid));
+			buffer_printf(&names, "%s,", user_name(term->host, uid));
 	}
 	free(term->text);
 	term->text = buffer_string(&names);
@@ -202,9 +146,9 @@ static bool add_devices(struct filter_term *term, const struct device_array *dev
 {
 	bool found = false;
 
-	vec_for_each(device, devices) {
-		if (compare((*device)->name, name) == 0) {
-			ranges_add(&term->numbers, (*device)->index, (*device)->index);
+	for_each_device(device, devices) {
+		if (compare(device->name, name) == 0) {
+			ranges_add(&term->numbers, device->index, device->index);
 			found = true;
 		}
 	}
@@ -216,18 +160,18 @@ static bool add_devices(struct filter_term *term, const struct device_array *dev
 int prepare_ifnames(struct filter_term *term, const char *text)
 {
 	AUTO_FREE char *list = xstrdup(text);
-	const struct device_array *devices;
+	const struct all_devices *all;
 	const struct device *missing;
 	char *rest = NULL;
-	int err = device_list_everywhere(&devices);
+	int err = device_list_everywhere(term->host, &all);
 
-	if (err || add_devices(term, devices, text, strcmp))
+	if (err || add_devices(term, &all->seen, text, strcmp))
 		return err;
 	for (char *name = strtok_r(list, ",", &rest) ?: list; name;
 	     name = strtok_r(NULL, ",", &rest))
-		if (!add_devices(term, devices, name, strcmp) &&
-		    !add_devices(term, devices, name, strcasecmp))
-			return device_find_everywhere(name, &missing);
+		if (!add_devices(term, &all->seen, name, strcmp) &&
+		    !add_devices(term, &all->seen, name, strcasecmp))
+			return device_find_everywhere(term->host, name, &missing);
 	return 0;
 }
 
@@ -236,24 +180,25 @@ int match_ifname(const struct record *record, const struct filter_term *term)
 	return record->device && ranges_contain(&term->numbers, record->device->index);
 }
 
-int prepare_cgroup(struct filter_term *term, const char *text)
+int prepare_cgroup_path(struct filter_term *term, const char *text)
 {
-	AUTO_FREE char *directory = NULL;
-	const struct cgroup_mount *mount;
-	int err;
-
 	free(term->text);
 	term->text = NULL;
-	err = cgroup_path_parse(text, &term->text);
-	err = err ?: cgroup_mount_find(&mount);
+	return cgroup_path_parse(term->host, text, &term->text);
+}
+
+int prepare_cgroup(struct filter_term *term, const char *text)
+{
+	int err = prepare_cgroup_path(term, text);
+
 	if (err)
 		return err;
 	/* One that may not be looked at is not known to be missing. */
-	directory = xasprintf("%s%s/", mount->point, term->text);
-	if (!access(directory, F_OK) || errno == EACCES)
+	err = cgroup_access(term->host, term->text, "", F_OK);
+	if (!err || err == -EACCES)
 		return 0;
 	return fail("There is no cgroup '%s' in %s. 'rdma usage by cgroup' lists those that hold something.",
-		    term->text, mount->point);
+		    term->text, cgroup_mount(term->host)->point);
 }
 
 int match_cgroup(const struct record *record, const struct filter_term *term)

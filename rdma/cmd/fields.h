@@ -3,16 +3,16 @@
 #ifndef RDMA_CMD_FIELDS_H
 #define RDMA_CMD_FIELDS_H
 
-#include "kernel/nldev.h"
+#include "model/owner.h"
 #include "record/filter.h"
 
 int get_ifindex(const struct record *record, const struct field *field, struct value *value);
 int get_ifname(const struct record *record, const struct field *field, struct value *value);
 int get_comm(const struct record *record, const struct field *field, struct value *value);
 int get_process(const struct record *record, const struct field *field, struct value *value);
-int get_user(const struct record *record, const struct field *field, struct value *value);
-int get_cgroup(const struct record *record, const struct field *field, struct value *value);
-int get_job(const struct record *record, const struct field *field, struct value *value);
+/* The field's .offset is an enum attribute. */
+int get_attribute(const struct record *record, const struct field *field, struct value *value);
+int get_netns(const struct record *record, const struct field *field, struct value *value);
 /* The QPs of an SRQ or a counter. */
 int get_members(const struct record *record, const struct field *field, struct value *value);
 int get_driver_fields(const struct record *record, const struct field *field, struct value *value);
@@ -30,9 +30,8 @@ int prepare_ifnames(struct filter_term *term, const char *text);
 int match_ifname(const struct record *record, const struct filter_term *term);
 /* These two suit any field that holds a cgroup path. A path selects its descendants too. */
 int prepare_cgroup(struct filter_term *term, const char *text);
+int prepare_cgroup_path(struct filter_term *term, const char *text); /* it need not exist */
 int match_cgroup(const struct record *record, const struct filter_term *term);
-
-extern const struct names qp_type_names;
 
 /* clang-format off */
 #define IFINDEX_FIELD(...) \
@@ -61,14 +60,19 @@ extern const struct names qp_type_names;
 	{ "comm", FORMAT_STRING, "name of that thread, or of the kernel module",	\
 	  .get = get_comm, .match = match_comm }
 
+/* The filters that OWNER_ATTRIBUTE_ROWS names. */
+#define NAME_FILTER .match = NULL
+#define USER_FILTER .prepare = prepare_users, .match = match_user
+#define CGROUP_FILTER .prepare = prepare_cgroup, .match = match_cgroup
+
+#define ATTRIBUTE_DETAIL(name, ID, place, text, filter, ...) \
+	, { #name, FORMAT_STRING, text, .offset = OWNER_##ID, .get = get_attribute, .detail = 1, filter }
 #define OWNER_DETAILS								\
-	{ "process", FORMAT_UINT, "process that owns it", .get = get_process, .detail = 1 }, \
-	{ "user", FORMAT_STRING, "user who runs that process", .get = get_user,	\
-	  .detail = 1, .prepare = prepare_users, .match = match_user },	\
-	{ "cgroup", FORMAT_STRING, "its cgroup; as a filter, with all below it",	\
-	  .get = get_cgroup, .detail = 1, .prepare = prepare_cgroup, .match = match_cgroup }, \
-	{ "job", FORMAT_STRING, "its Slurm job, pod, container or systemd unit",	\
-	  .get = get_job, .detail = 1 }
+	{ "process", FORMAT_UINT, "process that owns it", .get = get_process, .detail = 1 } \
+	OWNER_ATTRIBUTE_ROWS(ATTRIBUTE_DETAIL)
+
+#define NETNS_FIELD \
+	{ "netns", FORMAT_STRING, "network namespace of the device, if it is another", .get = get_netns }
 
 #define DRIVER_FIELDS								\
 	{ "driver", FORMAT_PAIRS, "the driver's own fields, as drv_NAME",	\

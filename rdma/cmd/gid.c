@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma gid */
 #include <arpa/inet.h>
-#include <ifaddrs.h>
 
 #include "base/error.h"
 #include "base/number.h"
+#include "cli/request.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "kernel/gid.h"
@@ -114,7 +114,8 @@ static const struct field fields[] = {
 	  .prepare = prepare_prefixes, .match = match_address },
 	{ "scope", FORMAT_ENUM, "whether routers forward that address", .get = get_scope,
 	  .names = &scope_names },
-	{ "netns", FORMAT_STRING, "other, if it is another network namespace's and of no use here",
+	{ "netns", FORMAT_STRING,
+	  "'other' if it belongs to another network namespace, and cannot be used from this one",
 	  MEMBER(struct gid, netns) },
 	{},
 };
@@ -128,7 +129,6 @@ struct foreign_gid {
 
 struct showing {
 	struct request *request;
-	struct ifaddrs *interfaces;
 	VEC(struct foreign_gid) foreign;
 };
 
@@ -136,10 +136,11 @@ struct showing {
 static int hold_if_foreign(const struct record *record, void *context)
 {
 	struct foreign_gid held = { record->device, *(const struct gid *)record->data };
+	int is_foreign = gid_is_foreign(record->device->host, &held.gid);
 	struct showing *showing = context;
 
-	if (!gid_is_foreign(&held.gid, showing->interfaces))
-		return request_put(showing->request, record);
+	if (is_foreign <= 0)
+		return is_foreign ?: request_put(showing->request, record);
 	held.gid.text = xstrdup(held.gid.text);
 	held.gid.netdev = xstrdup(held.gid.netdev);
 	held.gid.netns = "other";
@@ -157,11 +158,9 @@ static int run_show(struct request *request)
 	struct showing showing = { .request = request };
 	int err;
 
-	if (getifaddrs(&showing.interfaces))
-		return fail_errno(-errno, "Cannot list the addresses of this network namespace");
 	request->intercept = hold_if_foreign;
 	request->intercept_context = &showing;
-	err = request_each_port(request, &request->args[0].link, show_port);
+	err = request_each_port(request, request_link(request), show_port);
 	request->intercept_context = NULL;
 	vec_for_each(held, &showing.foreign) {
 		err = err   ?:
@@ -171,7 +170,6 @@ static int run_show(struct request *request)
 		free((char *)held->gid.netdev);
 	}
 	vec_free(&showing.foreign);
-	freeifaddrs(showing.interfaces);
 	return err;
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma monitor */
 #include "base/error.h"
+#include "cli/request.h"
 #include "cmd/commands.h"
-#include "cmd/fields.h"
-#include "kernel/system.h"
+#include "kernel/nldev.h"
 #include "output/stdout.h"
 
 static const char *const events[] = {
@@ -32,26 +32,19 @@ static const struct field fields[] = {
 static const struct record_type event_records = { "event", fields, .unfiltered = true,
 						  .endless = true };
 
-static int show_event(struct attrs event, void *request)
-{
-	struct record record = {};
-
-	record_set_attrs(&record, event);
-	return request_emit(&record, request);
-}
-
 static int run_monitor(struct request *request)
 {
 	struct mnl_socket *socket;
-	int err = nldev_subscribe(&socket);
+	int err = nldev_subscribe(request->host, &socket);
 
 	if (err)
 		return err;
-	if (!system_setting(RDMA_NLDEV_SYS_ATTR_MONITOR_MODE))
+	if (!nldev_setting(request->host, RDMA_NLDEV_SYS_ATTR_MONITOR_MODE).number)
 		err = hint(fail("RDMA monitoring is not supported by the kernel"),
 			   "It came with Linux 6.12.");
 	while (!err) {
-		err = nldev_receive_events(socket, show_event, request);
+		err = nldev_receive_events(request->host, socket, recipient_take_attrs,
+					   &(struct recipient){ NULL, request_emit, request });
 		if (err == -ENOBUFS) {
 			print_notice(
 				"Events came faster than they were read, and some were lost. 'rdma link' shows the present state.");

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma system */
-#include "base/error.h"
+#include "cli/request.h"
 #include "cmd/commands.h"
-#include "cmd/fields.h"
+#include "kernel/nldev.h"
+#include "ops/device.h"
+#include "syntax/change_params.h"
 
-static const char *const netns_modes[] = { "exclusive", "shared", NULL };
 static const struct names netns_mode_names = { NAMES(netns_modes), .otherwise = "unknown" };
 
 static int get_or_off(const struct record *record, const struct field *field, struct value *value)
@@ -30,7 +31,10 @@ static const struct record_type system_records = { "system", fields, .unfiltered
 
 static int run_show(struct request *request)
 {
-	return device_query(NULL, 0, RDMA_NLDEV_CMD_SYS_GET, request_emit, request);
+	struct nldev_request message;
+
+	nldev_prepare_global(&message, RDMA_NLDEV_CMD_SYS_GET, request->host);
+	return nldev_get_record(&message, NULL, request_emit, request);
 }
 
 static const struct param show_params[] = {
@@ -47,49 +51,20 @@ static const struct command show = {
 	.records = &system_records,
 };
 
-enum {
-	SET_NETNS,
-	SET_PRIVILEGED_QKEY
-};
-
 static int run_set(struct request *request)
 {
-	const struct arg *netns = &request->args[SET_NETNS];
-	struct nldev_request message;
-	int err;
+	const struct arg *args = request->args;
 
-	nldev_prepare(&message, RDMA_NLDEV_CMD_SYS_SET, NULL, 0);
-	if (netns->given)
-		mnl_attr_put_u8(&message.header, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, netns->number);
-	else
-		mnl_attr_put_u8(&message.header, RDMA_NLDEV_SYS_ATTR_PRIVILEGED_QKEY_MODE,
-				request->args[SET_PRIVILEGED_QKEY].number);
-	err = nldev_set(&message.header, NULL, NULL);
-	if (err == -EBUSY)
-		return hint(err,
-			    "Other network namespaces exist; 'ip netns' and 'lsns -t net' on the host list them. Remove them, or boot with ib_core.netns_mode=%d.",
-			    (int)netns->number);
-	if (err == -EINVAL && !netns->given)
-		return hint(err,
-			    "This kernel has no privileged-qkey setting; it came with Linux 6.7.");
-	return err;
+	if (args[SYSTEM_NETNS].given)
+		return system_set_netns_mode(request->host, args[SYSTEM_NETNS].number);
+	return system_set_privileged_qkey(request->host, args[SYSTEM_PRIVILEGED_QKEY].number);
 }
-
-static const struct arg_kind arg_netns_mode = { .parse = arg_parse_exact_choice,
-						.choices = netns_modes };
-
-static const struct param set_params[] = {
-	[SET_NETNS] = { "netns", &arg_netns_mode,
-			"whether every network namespace sees every device", PARAM_ONE_OF },
-	[SET_PRIVILEGED_QKEY] = { "privileged-qkey", &arg_exact_on_off,
-				  "whether any user may use a controlled Q_Key", PARAM_ONE_OF },
-	{},
-};
 
 static const struct command set = {
 	.help = "change one of them",
 	.run = run_set,
-	.params = set_params,
+	.changes = true,
+	.params = system_set_params,
 	.help_if_bare = true,
 	.no_empty_json = true,
 };

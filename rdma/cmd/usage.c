@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma usage */
-#include "survey/usage.h"
-#include "base/clock.h"
+#include "model/usage.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "cmd/survey.h"
-#include "kernel/snapshot.h"
+#include "model/value_names.h"
 #include "output/stdout.h"
+#include "syntax/survey_params.h"
 
 #define OWNER(name) MEMBER(struct usage, owner.name)
 #define COUNT(label, kind, format, help)                                                        \
@@ -16,17 +16,17 @@
 
 #define FLOW(signal) MEMBER(struct usage, flow.of[signal])
 
+#define ATTRIBUTE_FIELD(name, ID, place, text, filter, ...) \
+	{ #name, FORMAT_STRING, text, OWNER(name), filter },
+
+/* clang-format off */
 static const struct field fields[] = {
 	DEV_HEAD,
 	NETNS_FIELD,
 	{ "pid", FORMAT_UINT, "process", OWNER(pid) },
-	{ "comm", FORMAT_STRING, "its name; a kernel module, kernel or unknown where there is none",
+	{ "comm", FORMAT_STRING, "its name; or, in brackets, a kernel module, kernel or unknown",
 	  OWNER(comm) },
-	{ "user", FORMAT_STRING, "user who runs it", OWNER(user), .prepare = prepare_users,
-	  .match = match_user },
-	{ "cgroup", FORMAT_STRING, "cgroup; as a filter, with all below it", OWNER(cgroup),
-	  .prepare = prepare_cgroup, .match = match_cgroup },
-	{ "job", FORMAT_STRING, "Slurm job, pod, container or systemd unit", OWNER(job) },
+	OWNER_ATTRIBUTE_ROWS(ATTRIBUTE_FIELD)
 	COUNT("ctx", KIND_CTX, FORMAT_UINT, "contexts"),
 	COUNT("pd", KIND_PD, FORMAT_UINT, "protection domains"),
 	COUNT("cq", KIND_CQ, FORMAT_UINT, "completion queues"),
@@ -34,7 +34,7 @@ static const struct field fields[] = {
 	COUNT("srq", KIND_SRQ, FORMAT_UINT, "shared receive queues"),
 	COUNT("mr", KIND_MR, FORMAT_UINT, "memory regions"),
 	COUNT("cm_id", KIND_CM_ID, FORMAT_UINT, "connection manager IDs"),
-	{ "other", FORMAT_UINT, "objects that are charged but in no listing, such as DEVX's",
+	{ "other", FORMAT_UINT, "objects that are charged to the cgroup but not listed, such as DEVX's",
 	  MEMBER(struct usage, other) },
 	COUNT("mr_mem", KIND_MR_MEM, FORMAT_BYTES, "registered bytes"),
 	{ "memlock", FORMAT_BYTES, "bytes that the process has pinned, if it has a limit",
@@ -43,34 +43,29 @@ static const struct field fields[] = {
 	  MEMBER(struct usage, hca_handle), .flags = FIELD_LIMITED },
 	{ "hca_object", FORMAT_UINT, "objects charged to the cgroup that limits them",
 	  MEMBER(struct usage, hca_object), .flags = FIELD_LIMITED },
-	{ "rate-max", FORMAT_RATE, "lowest cap on its rate", MEMBER(struct usage, rate_max) },
-	{ "tx", FORMAT_RATE, "sent; with --interval", FLOW(SIGNAL_TX_BYTES) },
-	{ "rx", FORMAT_RATE, "received; with --interval", FLOW(SIGNAL_RX_BYTES) },
+	{ "rate-max", FORMAT_RATE, "lowest rate cap that applies", MEMBER(struct usage, rate_max) },
+	{ "tx", FORMAT_RATE, "sent; with --interval", FLOW(CLASS_TX_BYTES) },
+	{ "rx", FORMAT_RATE, "received; with --interval", FLOW(CLASS_RX_BYTES) },
 	{ "tx_pkts", FORMAT_UINT, "packets sent each second; with --interval",
-	  FLOW(SIGNAL_TX_PACKETS) },
+	  FLOW(CLASS_TX_PACKETS) },
 	{ "rx_pkts", FORMAT_UINT, "packets received each second; with --interval",
-	  FLOW(SIGNAL_RX_PACKETS) },
+	  FLOW(CLASS_RX_PACKETS) },
 	{ "source", FORMAT_ENUM, "where those figures come from", MEMBER(struct usage, source),
 	  .names = &traffic_source_names },
-	{ "unmeasured", FORMAT_ENUM, "why there are none", MEMBER(struct usage, unmeasured),
+	{ "unmeasured", FORMAT_ENUM, "why there is no traffic figure", MEMBER(struct usage, unmeasured),
 	  .names = &doubt_names },
 	{},
 };
+/* clang-format on */
 
 static const struct record_type usage_records = { "usage", .fields = fields };
-
-enum {
-	USAGE_BY,
-	USAGE_DEVICES,
-	USAGE_EXCLUDED
-};
 
 /* These choose what is added up, so that "by user cgroup /a" has a meaning. The rest choose rows.
  */
 static bool names_owner(const struct field *field)
 {
 	return field >= field_find(&usage_records, "pid") &&
-	       field <= field_find(&usage_records, "job");
+	       field < field_find(&usage_records, "ctx");
 }
 
 static bool owner_matches(const struct owner *owner, const void *filter)
@@ -95,7 +90,7 @@ static int print_rows(struct request *request, const struct usage_table *table,
 	return err;
 }
 
-struct report {
+struct tabulation {
 	struct request *request;
 	struct survey survey;
 	struct scope scope;
@@ -104,100 +99,84 @@ struct report {
 	struct usage_table table;
 };
 
-static void free_report(struct report *report)
+static void free_tabulation(struct tabulation *usage)
 {
-	usage_table_clear(&report->table);
-	survey_free(&report->survey);
-	vec_free(&report->owners.terms);
-	vec_free(&report->rows.terms);
+	usage_table_clear(&usage->table);
+	survey_free(&usage->survey);
+	vec_free(&usage->owners.terms);
+	vec_free(&usage->rows.terms);
 }
 
-static int read_host(struct report *report)
+static int read_host(struct tabulation *usage)
 {
 	unsigned int parts = PART_BIT(PART_LIMITS) | PART_BIT(PART_OBJECTS) | PART_BIT(PART_SRQS);
 
-	if (report->scope.traffic)
+	if (usage->scope.traffic)
 		parts |= PART_BIT(PART_COUNTERS);
-	return survey_read_parts(report->request, &report->survey, &report->scope, parts);
+	return request_survey(usage->request, &usage->survey, &usage->scope, parts);
 }
 
-static int print_usage(struct report *report)
+static int print_usage(struct tabulation *usage)
 {
-	int err = read_host(report);
+	int err = read_host(usage);
 
-	usage_table_fill(&report->table, &report->survey, &report->query);
-	return err ?: print_rows(report->request, &report->table, &report->rows);
+	usage_table_fill(&usage->table, &usage->survey, &usage->query);
+	return err ?: print_rows(usage->request, &usage->table, &usage->rows);
 }
 
 /* Once is enough. A script that reads JSON has the fields source and unmeasured. */
-static void advise(struct report *report)
+static void advise(struct tabulation *usage)
 {
-	const char *advice = usage_advice(&report->table, &report->survey);
+	const char *advice = usage_advice(&usage->table, &usage->survey);
 
-	if (!advice || !report->scope.advice)
+	if (!advice || !usage->scope.advice)
 		return;
-	if (survey_may_have_wrapped(&report->survey))
+	if (survey_may_have_wrapped(&usage->survey))
 		print_notice(
-			"Note: A port was so busy that a QP's sequence number may have gone all the way round. Use a shorter interval.");
+			"Note: A port was so busy that a QP's sequence number may have wrapped around. Use a shorter interval.");
 	print_notice("Note: %s", advice);
-	report->scope.advice = false;
+	usage->scope.advice = false;
 }
 
-static int print_each_interval(struct report *report)
+static int take_interval(void *usage, bool is_first)
 {
-	struct request *request = report->request;
-	const struct options *options = request->options;
-	uint64_t due = clock_now();
-	int err = read_host(report);
+	int err = is_first ? read_host(usage) : print_usage(usage);
 
-	for (uint64_t left = options->count ?: UINT64_MAX; left && !err; left--) {
-		snapshot_end();
-		clock_sleep_period(&due, options->interval);
-		err = print_usage(report);
-		if (!err && left > 1)
-			err = request_next_listing(request, &usage_records);
-		advise(report);
-	}
+	advise(usage);
 	return err;
 }
 
 static int run_usage(struct request *request)
 {
 	const struct options *options = request->options;
-	CLEANUP(free_report) struct report report = { .request = request };
-	enum grouping by = request->args[USAGE_BY].number;
+	CLEANUP(free_tabulation) struct tabulation usage = { .request = request };
+	enum grouping by = request->args[SURVEY_BY].number;
 
 	vec_for_each(term, &request->filter.terms) {
-		struct filter *filter = names_owner(term->field) ? &report.owners : &report.rows;
+		struct filter *filter = names_owner(term->field) ? &usage.owners : &usage.rows;
 
 		vec_push(&filter->terms, *term);
 	}
-	report.query = (struct usage_query){ by, report.owners.terms.count ? owner_matches : NULL,
-					     &report.owners, .busiest_first = true };
-	report.scope = (struct scope){
-		.devices = request->args[USAGE_DEVICES].word,
-		.excluded = request->args[USAGE_EXCLUDED].word,
-		.processes = report.query.wanted || by == BY_PROCESS || by == BY_USER,
+	usage.query = (struct usage_query){ by, usage.owners.terms.count ? owner_matches : NULL,
+					    &usage.owners, .busiest_first = true };
+	usage.scope = (struct scope){
+		.devices = request->args[SURVEY_DEVICES].word,
+		.excluded = request->args[SURVEY_EXCLUDED].word,
+		.processes = usage.query.wanted || by == BY_PROCESS || by == BY_USER,
 		.qps = options->interval,
 		.traffic = options->interval,
 		.advice = options->interval && options->output.format != OUTPUT_JSON,
 		.maxima = by == BY_DEVICE,
 	};
-	survey_init(&report.survey);
-	return options->interval ? print_each_interval(&report) : print_usage(&report);
+	survey_init(&usage.survey);
+	return options->interval ? request_repeat(request, take_interval, &usage) :
+				   print_usage(&usage);
 }
-
-static const struct param params[] = {
-	[USAGE_BY] = { "by", &arg_grouping, .help = "what to add up by; process if left out" },
-	[USAGE_DEVICES] = DEVICES_PARAM,
-	[USAGE_EXCLUDED] = EXCLUDED_PARAM,
-	{},
-};
 
 const struct command cmd_usage = {
 	.help = "who holds what, beside the limits; with --interval, who is sending",
 	.run = run_usage,
-	.params = params,
+	.params = usage_params,
 	.records = &usage_records,
 	.repeats = true,
 };

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "complete/offer.h"
+#include "kernel/recording_file.h"
 #include "output/stdout.h"
 
 #define STATUS_WANTS_FILE 3
@@ -33,8 +34,8 @@ static const struct option_info *option_with_value(const char *word, size_t leng
 	if (!dashes || dashes >= length)
 		return NULL;
 	for (const struct option_info *option = option_table; option->name; option++)
-		if (option->metavar && strncmp(option->name, word + dashes, length - dashes) == 0)
-			return option;
+		if (strncmp(option->name, word + dashes, length - dashes) == 0)
+			return option->metavar ? option : NULL;
 	return NULL;
 }
 
@@ -67,7 +68,7 @@ static bool offer_positional(struct completion *completion)
 	const struct param *next = NULL;
 
 	for_each_param(param, request->command->params) {
-		bool given = arg_of(completion->request, param)->given;
+		bool given = request->args[param - request->command->params].given;
 
 		if (param->word && given)
 			return false;
@@ -85,12 +86,12 @@ static void offer_leaf_words(struct completion *completion)
 	const struct request *request = completion->request;
 	unsigned int taken = 0;
 
-	if (request->unfinished_filter) {
-		offer_filter_values(completion, request->unfinished_filter);
+	if (request->parser.unfinished_filter) {
+		offer_filter_values(completion, request->parser.unfinished_filter);
 		return;
 	}
 	for_each_param(param, request->command->params) {
-		const struct arg *arg = arg_of(completion->request, param);
+		const struct arg *arg = &request->args[param - request->command->params];
 
 		if (arg->given && param->kind && !arg->word) {
 			offer_param_values(completion, param);
@@ -102,7 +103,7 @@ static void offer_leaf_words(struct completion *completion)
 	if (offer_positional(completion))
 		return;
 	for_each_param(param, request->command->params)
-		if (param->word && !arg_of(completion->request, param)->given &&
+		if (param->word && !request->args[param - request->command->params].given &&
 		    !(param->flags & taken))
 			offer(completion, param->word, param->help);
 	if (takes_filters(request->command))
@@ -135,7 +136,7 @@ static void give_up(UNUSED int signal)
 	_exit(EXIT_FAILURE);
 }
 
-int run_completion(int argc, char **argv)
+int run_completion(struct host *host, int argc, char **argv)
 {
 	struct request request;
 	struct completion completion = { argv[argc - 1], argv[argc - 1], .request = &request };
@@ -154,11 +155,12 @@ int run_completion(int argc, char **argv)
 	else if (*equals && (option = option_with_value(completion.word, equals - completion.word)))
 		completion.typed = equals + 1;
 	argv[argc] = NULL;
-	if (options_parse(argc, argv, &options, &words) || options.version)
+	if (options_parse(argc, argv, &options, &words) || options.version ||
+	    (options.from && recording_open(host, options.from)))
 		return EXIT_FAILURE;
 
 	/* An unfinished command is an error to the parser, but it has said how far it got. */
-	request_parse(&request, &options, words);
+	request_parse(&request, host, &options, words);
 	if (option)
 		offer_option_values(&completion, option);
 	else

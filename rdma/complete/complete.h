@@ -3,10 +3,12 @@
 #ifndef RDMA_COMPLETE_COMPLETE_H
 #define RDMA_COMPLETE_COMPLETE_H
 
+#include "kernel/host.h"
+
 /*
  * Print the words that may stand for the last argument, one a line and unquoted, each with a tab
  * and a description that may be empty. The exit status is 3 if a file name goes there.
  */
-int run_completion(int argc, char **argv);
+int run_completion(struct host *host, int argc, char **argv);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values that may follow a keyword: fixed choices, and what the system has now. */
 #include <ctype.h>
-#include <dirent.h>
 #include <net/if.h>
 
 #include "cmd/fields.h"
@@ -27,28 +26,39 @@ static const struct source {
 	{ "pid", RESOURCES("ctx"), .label = "process" },
 	{ "process", RESOURCES("ctx") },
 	{ "comm", RESOURCES("ctx") },
-	{ "user", RESOURCES("ctx") },
-	{ "job", RESOURCES("ctx") },
 	{ "cntn", .listing = { "statistic", "qp", "show", "link" } },
 	{ "optional-counters", .listing = { "statistic", "mode", "supported", "link" },
 	  .label = "supported optional-counters" },
 	{ "index", .listing = { "pace", "show", "dev" }, .under = "rdma pace" },
 	{ "index", .listing = { "gid", "show", "link" }, .under = "rdma gid" },
+#define ATTRIBUTE_SOURCE(name, ...) { #name, RESOURCES("ctx") },
+	OWNER_ATTRIBUTE_ROWS(ATTRIBUTE_SOURCE)
 };
 
-static void offer_value(const struct field *field, const struct value *value, void *completion)
+struct harvest {
+	const struct completion *completion;
+	const struct field *field;
+};
+
+static int offer_value(const struct record *record, void *context)
 {
 	CLEANUP(buffer_free) struct buffer number = {};
+	const struct harvest *harvest = context;
+	struct value value;
+	int err = record_get(record, harvest->field, &value);
 
-	if (field->format == FORMAT_WORDS) {
-		for (size_t i = 0; i < value->count; i++)
-			offer(completion, value->words[i], NULL);
-	} else if (field->format == FORMAT_STRING) {
-		offer(completion, value->text, NULL);
+	if (err || !value.present)
+		return err;
+	if (harvest->field->format == FORMAT_WORDS) {
+		for (size_t i = 0; i < value.count; i++)
+			offer(harvest->completion, value.words[i], NULL);
+	} else if (harvest->field->format == FORMAT_STRING) {
+		offer(harvest->completion, value.text, NULL);
 	} else {
-		format_add_decimal(&number, value->number);
-		offer(completion, buffer_string(&number), NULL);
+		format_add_decimal(&number, value.number);
+		offer(harvest->completion, buffer_string(&number), NULL);
 	}
+	return 0;
 }
 
 static const struct device *chosen_device(const struct request *request)
@@ -63,6 +73,8 @@ static void offer_from(struct completion *completion, const struct source *sourc
 {
 	const struct device *device = chosen_device(completion->request);
 	const char *words[ARRAY_SIZE(source->listing) + 1];
+	CLEANUP(request_free) struct request listing;
+	const struct options plain = {};
 	size_t count = 0;
 
 	for (; count < ARRAY_SIZE(source->listing) && source->listing[count]; count++)
@@ -71,8 +83,14 @@ static void offer_from(struct completion *completion, const struct source *sourc
 		words[count++] = device->name;
 	else
 		count--;
-	run_subcommand((struct words){ (char *const *)words, count },
-		       source->label ?: source->keyword, offer_value, completion);
+	if (request_parse(&listing, completion->request->host, &plain,
+			  (struct words){ (char **)words, count }))
+		return;
+	listing.divert = offer_value;
+	listing.divert_context =
+		&(struct harvest){ completion, field_find(listing.command->records,
+							  source->label ?: source->keyword) };
+	listing.command->run(&listing);
 }
 
 static void offer_interfaces(const struct completion *completion)
@@ -100,11 +118,10 @@ static void offer_by_keyword(struct completion *completion, const char *keyword)
 
 static void offer_links(const struct completion *completion, bool devices, bool ports)
 {
-	const struct device *first;
+	const struct device_array *own;
 
-	if (device_list(&first))
-		return;
-	for_each_device(device, first) {
+	device_list(completion->request->host, &own);
+	for_each_device(device, own) {
 		if (devices)
 			offer(completion, device->name, NULL);
 		for (uint32_t port = 1; ports && port <= device->port_count; port++) {
@@ -118,31 +135,21 @@ static void offer_links(const struct completion *completion, bool devices, bool 
 /* Offer the cgroups just below @parent. Gives the one that fits, to be freed, if only one does. */
 static char *offer_children(const struct completion *completion, const char *parent)
 {
-	AUTO_FREE char *path = NULL, *folder = NULL;
-	const struct cgroup_mount *mount;
-	const struct dirent *entry;
-	unsigned int fitting = 0;
-	char *only = NULL;
-	DIR *directory;
+	CLEANUP(string_list_free) struct string_list names = {}, fitting = {};
+	struct host *host = completion->request->host;
+	AUTO_FREE char *path = NULL;
 
-	if (cgroup_mount_find(&mount) || cgroup_path_parse(*parent ? parent : "/", &path))
-		return NULL;
-	folder = xasprintf("%s%s", mount->point, path);
-	directory = opendir(folder);
-	if (!directory)
-		return NULL;
-	while ((entry = readdir(directory))) {
-		AUTO_FREE char *child = xasprintf("%s/%s", parent, entry->d_name);
+	if (!cgroup_path_parse(host, *parent ? parent : "/", &path))
+		directory_list(host_root(host), &names, true, "%s%s", cgroup_mount(host)->point,
+			       path);
+	vec_for_each(name, &names) {
+		AUTO_FREE char *child = xasprintf("%s/%s", parent, *name);
 
-		if (entry->d_type != DT_DIR || streq(entry->d_name, ".") ||
-		    streq(entry->d_name, "..") || !starts_with(child, completion->typed))
-			continue;
 		offer(completion, child, NULL);
-		free(only);
-		only = fitting++ ? NULL : xstrdup(child);
+		if (starts_with(child, completion->typed))
+			vec_push(&fitting, xstrdup(child));
 	}
-	closedir(directory);
-	return only;
+	return fitting.count == 1 ? xstrdup(fitting.items[0]) : NULL;
 }
 
 /* A level at a time. A lone match comes with its children, so the shell leaves the word open. */

@@ -5,7 +5,9 @@
 
 #include <stdint.h>
 
+#include "kernel/host.h"
+
 /* What the thread's /proc/ID/cgroup would say, or NULL. Reads every cgroup, once a snapshot. */
-const char *cgroup_census_find(uint32_t id);
+const char *cgroup_census_find(struct host *host, uint32_t id);
 
 #endif

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/path.h"
+#include "kernel/caller.h"
 #include "kernel/cgroup_walk.h"
 #include "kernel/file.h"
 
@@ -115,12 +117,6 @@ static void consider_mount(char *line, struct cgroup_mount *best)
 	};
 }
 
-void cgroup_mount_parse(char *mountinfo, struct cgroup_mount *mount)
-{
-	while (mountinfo)
-		consider_mount(strsep(&mountinfo, "\n"), mount);
-}
-
 static bool serves_rdma(const char *controllers, const struct cgroup_mount *mount)
 {
 	return mount->is_v1 ? lists_rdma(controllers) : !*controllers;
@@ -145,11 +141,12 @@ static char *path_in_proc(const char *text, const struct cgroup_mount *mount)
 
 struct root_search {
 	size_t depth;
+	uint64_t pid;
 	const char *own_path; /* from the root that is sought */
 	char *found;
 };
 
-static bool try_as_root(const char *top, const char *path, void *context)
+static bool try_as_root(struct host *host, const char *top, const char *path, void *context)
 {
 	struct root_search *search = context;
 	AUTO_FREE char *own = xasprintf("%s%s", path, search->own_path);
@@ -160,52 +157,81 @@ static bool try_as_root(const char *top, const char *path, void *context)
 		depth += c[0] == '/' && c[1];
 	if (search->found || depth < search->depth)
 		return !search->found;
-	members = cgroup_task_ids(top, own, "cgroup.procs");
+	members = cgroup_task_ids(host, top, own, "cgroup.procs");
 	vec_for_each(pid, &members)
-		if (*pid == (uint32_t)getpid() && !search->found)
+		if (*pid == search->pid && !search->found)
 			search->found = xstrdup(path);
 	vec_free(&members);
 	return false;
 }
 
 /* The kernel tells only how deep that root lies. It is the cgroup there that has us in it. */
-static char *find_namespace_root(const struct cgroup_mount *mount)
+static char *find_namespace_root(struct host *host, const struct cgroup_mount *mount)
 {
 	struct root_search search = { .depth = height_of(mount->root) };
 	CLEANUP(buffer_free) struct buffer text = {};
 	AUTO_FREE char *own_path = NULL;
 
-	if (!search.depth || file_read(AT_FDCWD, "/proc/self/cgroup", &text))
+	if (!search.depth || file_read(host_root(host), &text, "/proc/self/cgroup"))
 		return NULL;
+	search.pid = caller_of(host).pid;
 	search.own_path = own_path = path_in_proc(text.data, mount);
 	if (own_path && !path_is_under(own_path, "/.."))
-		cgroup_walk(mount->point, try_as_root, &search);
+		cgroup_walk(host, mount->point, try_as_root, &search);
 	return search.found;
 }
 
-int cgroup_mount_find(const struct cgroup_mount **mount)
+int cgroup_read_mounts(struct host *host, struct buffer *mountinfo)
 {
-	static struct cgroup_mount found;
-
-	*mount = &found;
-	if (!found.point) {
-		CLEANUP(buffer_free) struct buffer text = {};
-		int err = file_read(AT_FDCWD, "/proc/self/mountinfo", &text);
-
-		if (err)
-			return fail_errno(err,
-					  "Cannot look for the cgroup mount in /proc/self/mountinfo");
-		cgroup_mount_parse(text.data, &found);
-		if (found.point)
-			found.namespace_root = find_namespace_root(&found);
-	}
-	if (found.point)
-		return 0;
-	error_set("No cgroup file system is mounted. Try 'mount -t cgroup2 none /sys/fs/cgroup'.");
-	return -ENOENT;
+	return file_read_matching(host_root(host), mountinfo, "* - cgroup*",
+				  "/proc/self/mountinfo");
 }
 
-int cgroup_path_parse(const char *text, char **path)
+static void forget(void *cache)
+{
+	struct cgroup_mount *mount = cache;
+
+	free(mount->point);
+	free(mount->root);
+	free(mount->namespace_root);
+}
+
+static const struct cache_type known_mount = { sizeof(struct cgroup_mount), forget,
+					       CACHE_FOR_EVER };
+
+int cgroup_mount_find(struct host *host, const struct cgroup_mount **mount)
+{
+	struct cgroup_mount *found = host_cache(host, &known_mount);
+	CLEANUP(buffer_free) struct buffer text = {};
+	int err;
+
+	*mount = found;
+	if (found->point)
+		return 0;
+	err = cgroup_read_mounts(host, &text);
+	if (err)
+		return fail_errno(err, "Cannot look for the cgroup mount in /proc/self/mountinfo");
+	for (char *rest = text.data; rest;)
+		consider_mount(strsep(&rest, "\n"), found);
+	if (!found->point) {
+		error_set(
+			"No cgroup file system is mounted. Try 'mount -t cgroup2 none /sys/fs/cgroup'.");
+		return -ENOENT;
+	}
+	found->namespace_root = find_namespace_root(host, found);
+	return 0;
+}
+
+const struct cgroup_mount *cgroup_mount(struct host *host)
+{
+	const struct cgroup_mount *mount = host_cache(host, &known_mount);
+
+	if (!mount->point)
+		quietly(cgroup_mount_find(host, &mount));
+	return mount;
+}
+
+int cgroup_path_parse(struct host *host, const char *text, char **path)
 {
 	CLEANUP(buffer_free) struct buffer clean = {};
 	AUTO_FREE char *names = xstrdup(text);
@@ -228,7 +254,7 @@ int cgroup_path_parse(const char *text, char **path)
 	}
 	if (!clean.length)
 		buffer_add_char(&clean, '/');
-	err = cgroup_mount_find(&mount);
+	err = cgroup_mount_find(host, &mount);
 	if (err)
 		return err;
 	text = buffer_string(&clean);
@@ -236,12 +262,11 @@ int cgroup_path_parse(const char *text, char **path)
 	return 0;
 }
 
-bool mount_entry_is_spare(const struct mount_entry *entry)
+bool mount_entry_is_spare(struct host *host, const struct mount_entry *entry)
 {
-	const struct cgroup_mount *mount;
+	const struct cgroup_mount *mount = cgroup_mount(host);
 
-	return !cgroup_mount_find(&mount) &&
-	       serves_rdma(entry->is_v1 ? entry->options : "", mount) &&
+	return mount->point && serves_rdma(entry->is_v1 ? entry->options : "", mount) &&
 	       !(streq(entry->point, mount->point) && streq(entry->root, mount->root));
 }
 
@@ -261,22 +286,22 @@ static char *place_in_mount(const char *path, const struct cgroup_mount *mount)
 	return xasprintf("%s%s", base, streq(path, "/") ? "" : path);
 }
 
-char *cgroup_path_from_proc(const char *text)
+char *cgroup_path_from_proc(struct host *host, const char *text)
 {
-	const struct cgroup_mount *mount;
-	AUTO_FREE char *path = cgroup_mount_find(&mount) ? NULL : path_in_proc(text, mount);
+	const struct cgroup_mount *mount = cgroup_mount(host);
+	AUTO_FREE char *path = mount->point ? path_in_proc(text, mount) : NULL;
 
 	return path ? place_in_mount(path, mount) : NULL;
 }
 
-char *cgroup_whole_path(const char *line, const char **top)
+char *cgroup_whole_path(struct host *host, const char *line, const char **top)
 {
-	const struct cgroup_mount *mount;
+	const struct cgroup_mount *mount = cgroup_mount(host);
 	AUTO_FREE char *path = NULL;
 	char *placed = NULL;
 
 	/* With nothing mounted, the v2 hierarchy is taken for ours. */
-	if (cgroup_mount_find(&mount))
+	if (!mount->point)
 		return path_in_proc(line, mount);
 	path = path_in_proc(line, mount);
 	if (!path)

@@ -3,13 +3,13 @@
 #ifndef RDMA_KERNEL_CGROUP_WALK_H
 #define RDMA_KERNEL_CGROUP_WALK_H
 
-#include "base/vec.h"
+#include "kernel/host.h"
 
 /* @path starts at the directory @top. Gives whether to visit its children. */
-typedef bool cgroup_visitor(const char *top, const char *path, void *context);
+typedef bool cgroup_visitor(struct host *host, const char *top, const char *path, void *context);
 
 /* From "/" down. */
-void cgroup_walk(const char *top, cgroup_visitor *visit, void *context);
+void cgroup_walk(struct host *host, const char *top, cgroup_visitor *visit, void *context);
 
 struct task_ids {
 	uint32_t *items;
@@ -17,6 +17,7 @@ struct task_ids {
 };
 
 /* What @file of a cgroup lists, such as cgroup.procs, in our pid namespace. Needs vec_free(). */
-struct task_ids cgroup_task_ids(const char *top, const char *path, const char *file);
+struct task_ids cgroup_task_ids(struct host *host, const char *top, const char *path,
+				const char *file);
 
 #endif

@@ -2,14 +2,13 @@
 /* Reading accounts, from the top of the mount down, so that each knows the limits above it. */
 #include "kernel/cgroupfs.h"
 
-#include <dirent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs_parse.h"
-#include "kernel/file.h"
+#include "kernel/cgroupfs_tree.h"
+#include "kernel/device_netns.h"
 
 static const char *const series_files[CGROUP_FILE_COUNT] = {
 	"rdma.resource.current",
@@ -27,46 +26,38 @@ static const char *const stock_files[CGROUP_FILE_COUNT] = {
 };
 
 struct walk {
+	struct host *host;
 	cgroup_handler handler;
-	void (*tell_unreadable)(const char *path, void *context);
 	void *context;
-	const struct device *devices;
 	const char *files[CGROUP_FILE_COUNT]; /* those that this kernel has, once we know */
 	struct buffer text;
-	char *unreadable; /* the first such cgroup */
-	int unreadable_err;
+	struct string_list unreadable;
+	int unreadable_err; /* of the first */
 };
 
 /* A cgroup on the way down. It has no accounts if the controller is off for it. */
 struct level {
 	const struct level *parent;
 	char *path;
-	int fd;
+	struct directory directory;
 	struct cgroup_accounts accounts;
 };
 
-char *cgroupfs_file(const char *path, const char *file)
+static void choose_files(struct walk *walk, struct directory cgroup)
 {
-	const struct cgroup_mount *mount;
-
-	/* Whoever has a path has found the mount. */
-	cgroup_mount_find(&mount);
-	return xasprintf("%s%s/%s", mount->point, streq(path, "/") ? "" : path, file);
-}
-
-static void choose_files(struct walk *walk, int fd)
-{
-	bool series = !faccessat(fd, series_files[CGROUP_FILE_CURRENT], F_OK, 0);
+	bool series = !file_access(cgroup, F_OK, "%s", series_files[CGROUP_FILE_CURRENT]);
 	const char *const *files = series ? series_files : stock_files;
 
 	for (int file = 0; file < CGROUP_FILE_COUNT; file++)
-		walk->files[file] = faccessat(fd, files[file], F_OK, 0) ? NULL : files[file];
+		walk->files[file] =
+			file_access(cgroup, F_OK, "%s", files[file]) ? NULL : files[file];
 }
 
 static int read_file(struct walk *walk, struct level *level, enum cgroup_file file)
 {
-	int err =
-		walk->files[file] ? file_read(level->fd, walk->files[file], &walk->text) : -ENOENT;
+	int err = walk->files[file] ?
+			  file_read(level->directory, &walk->text, "%s", walk->files[file]) :
+			  -ENOENT;
 
 	if (!err)
 		cgroupfs_parse(&level->accounts, file, walk->text.data);
@@ -81,7 +72,7 @@ static bool is_gone(int err)
 
 static void inherit_limits(struct cgroup_account *account, const struct cgroup_account *parent)
 {
-	for_each_cgroup_key(key) {
+	for_each_limited_kind(key) {
 		struct cgroup_figures *figures = &account->keys[key];
 
 		figures->max = figures->own_max;
@@ -93,23 +84,20 @@ static void inherit_limits(struct cgroup_account *account, const struct cgroup_a
 	}
 }
 
-static const struct device *device_of(const struct walk *walk, const struct cgroup_account *account)
+/* Other namespaces are slow to look into, and seldom have any. */
+static const struct device *device_of(struct host *host, const struct cgroup_account *account)
 {
-	for_each_device(device, walk->devices)
+	const struct device_array *own;
+	const struct all_devices *all;
+
+	device_list(host, &own);
+	for_each_device(device, own)
 		if (cgroup_account_is_for(account, device))
 			return device;
-	return NULL;
-}
-
-const struct device *cgroup_account_device(const struct cgroup_account *account)
-{
-	const struct device_array *devices;
-
-	if (account->device || device_list_everywhere(&devices))
-		return account->device;
-	vec_for_each(device, devices)
-		if (cgroup_account_is_for(account, *device))
-			return *device;
+	device_list_everywhere(host, &all);
+	for_each_device(device, &all->seen)
+		if (cgroup_account_is_for(account, device))
+			return device;
 	return NULL;
 }
 
@@ -119,7 +107,7 @@ static int read_accounts(struct walk *walk, struct level *level)
 	int err;
 
 	if (!walk->files[CGROUP_FILE_MAX])
-		choose_files(walk, level->fd);
+		choose_files(walk, level->directory);
 	err = read_file(walk, level, CGROUP_FILE_CURRENT);
 	err = err ?: read_file(walk, level, CGROUP_FILE_MAX);
 	if (err)
@@ -129,7 +117,6 @@ static int read_accounts(struct walk *walk, struct level *level)
 		size_t position = account - level->accounts.items;
 
 		account->path = level->path;
-		account->device = device_of(walk, account);
 		inherit_limits(account,
 			       parent ? cgroup_accounts_find(&parent->accounts, account, position) :
 					NULL);
@@ -141,27 +128,29 @@ static int read_accounts(struct walk *walk, struct level *level)
 static int enter(struct walk *walk, struct level *level, const struct level *parent,
 		 const char *name)
 {
+	int err;
+
 	*level = (struct level){ .parent = parent };
 	level->path = parent ? xasprintf("%s/%s", parent->parent ? parent->path : "", name) :
 			       xstrdup("/");
-	level->fd = openat(parent ? parent->fd : AT_FDCWD, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	/* Without this, a folder that we may not search would pass for one without the files. */
-	if (level->fd < 0 || (!walk->files[CGROUP_FILE_MAX] && faccessat(level->fd, ".", X_OK, 0)))
-		return -errno;
-	return read_accounts(walk, level);
+	err = directory_open(parent ? parent->directory : host_root(walk->host), &level->directory,
+			     "%s", name);
+	/* Without this, a directory that we may not search would pass for one without the files. */
+	if (!err && !walk->files[CGROUP_FILE_MAX])
+		err = file_access(level->directory, X_OK, ".");
+	return err ?: read_accounts(walk, level);
 }
 
 static void leave(struct level *level)
 {
-	if (level->fd >= 0)
-		close(level->fd);
+	directory_close(&level->directory);
 	free(level->path);
 	vec_free(&level->accounts);
 }
 
 static bool is_active(const struct cgroup_account *account)
 {
-	for_each_cgroup_key(key)
+	for_each_limited_kind(key)
 		if (account->keys[key].used || account->keys[key].own_max != CGROUP_UNLIMITED)
 			return true;
 	return false;
@@ -181,6 +170,7 @@ static int hand_over(struct walk *walk, struct level *level, bool idle_too)
 			read_file(walk, level, CGROUP_FILE_EVENTS);
 			has_history = true;
 		}
+		account->device = device_of(walk->host, account);
 		err = walk->handler(account, walk->context);
 		if (err)
 			return err;
@@ -188,73 +178,52 @@ static int hand_over(struct walk *walk, struct level *level, bool idle_too)
 	return 0;
 }
 
-static int is_child(const struct dirent *entry)
-{
-	return entry->d_type == DT_DIR && !streq(entry->d_name, ".") && !streq(entry->d_name, "..");
-}
-
-/* Gives their number, or an error. */
-static int find_children(const struct level *level, struct dirent ***children)
-{
-	struct stat status;
-	int count;
-
-	/* Below the top, a cgroup without the controller cannot pass it on. */
-	if (level->parent && !level->accounts.count)
-		return 0;
-	/* Each child adds a link. Most cgroups have none, among dozens of files. */
-	if (!fstat(level->fd, &status) && status.st_nlink == 2)
-		return 0;
-	count = scandirat(level->fd, ".", children, is_child, versionsort);
-	return count < 0 ? -errno : count;
-}
-
 static int list_from(struct walk *walk, const struct level *parent, const char *name)
 {
+	CLEANUP(string_list_free) struct string_list children = {};
 	CLEANUP(leave) struct level level;
-	AUTO_FREE struct dirent **children = NULL;
-	int count = enter(walk, &level, parent, name) ?: find_children(&level, &children);
-	int err = hand_over(walk, &level, false);
+	int err = enter(walk, &level, parent, name);
 
-	if (count < 0 && !is_gone(count) && walk->tell_unreadable)
-		walk->tell_unreadable(level.path, walk->context);
-	if (count < 0 && !is_gone(count) && !walk->unreadable) {
-		walk->unreadable = xstrdup(level.path);
-		walk->unreadable_err = count;
+	/* Below the top, a cgroup without the controller cannot pass it on. */
+	if (!err && (!parent || level.accounts.count))
+		err = directory_list(level.directory, &children, true, ".");
+	if (err && !is_gone(err)) {
+		vec_push(&walk->unreadable, xstrdup(level.path));
+		walk->unreadable_err = walk->unreadable_err ?: err;
 	}
-	for (int i = 0; children && i < count; i++) {
-		err = err ?: list_from(walk, &level, children[i]->d_name);
-		free(children[i]);
-	}
+	err = hand_over(walk, &level, false);
+	vec_for_each(child, &children)
+		err = err ?: list_from(walk, &level, *child);
 	return err;
 }
 
 static int start_walk(struct walk *walk, const struct cgroup_mount **mount)
 {
-	return cgroup_mount_find(mount) ?: device_list(&walk->devices);
+	const struct device_array *devices;
+
+	return cgroup_mount_find(walk->host, mount) ?: device_list(walk->host, &devices);
 }
 
 static void end_walk(struct walk *walk)
 {
 	buffer_free(&walk->text);
-	free(walk->unreadable);
+	string_list_free(&walk->unreadable);
 }
 
-int cgroupfs_list(cgroup_handler handler, void *context)
+int cgroupfs_list(struct host *host, cgroup_handler handler, struct string_list *unreadable,
+		  void *context)
 {
-	return cgroupfs_list_all(handler, NULL, context);
-}
-
-int cgroupfs_list_all(cgroup_handler handler, void (*unreadable)(const char *path, void *context),
-		      void *context)
-{
-	CLEANUP(end_walk) struct walk walk = { handler, unreadable, .context = context };
+	CLEANUP(end_walk) struct walk walk = { host, handler, .context = context };
 	const struct cgroup_mount *mount;
 	int err = start_walk(&walk, &mount) ?: list_from(&walk, NULL, mount->point);
 
-	if (!err && walk.unreadable)
+	vec_for_each(path, &walk.unreadable)
+		if (unreadable)
+			vec_push(unreadable, xstrdup(*path));
+	if (!err && walk.unreadable.count)
 		return fail_errno(walk.unreadable_err,
-				  "The list leaves out what is in the cgroup %s", walk.unreadable);
+				  "The list leaves out what is in the cgroup %s",
+				  walk.unreadable.items[0]);
 	return err;
 }
 
@@ -280,12 +249,12 @@ static int get_from(struct walk *walk, const struct level *parent, const char *n
 	if (err || *done || !level.accounts.count)
 		return err;
 	*done = true;
-	return hand_over(walk, &level, true);
+	return walk->handler ? hand_over(walk, &level, true) : 0;
 }
 
-int cgroupfs_get(const char *path, cgroup_handler handler, void *context)
+int cgroupfs_get(struct host *host, const char *path, cgroup_handler handler, void *context)
 {
-	CLEANUP(end_walk) struct walk walk = { .handler = handler, .context = context };
+	CLEANUP(end_walk) struct walk walk = { host, handler, .context = context };
 	AUTO_FREE char *names = xstrdup(path);
 	const struct cgroup_mount *mount;
 	bool done = false;

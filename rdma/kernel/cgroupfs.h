@@ -4,32 +4,7 @@
 #define RDMA_KERNEL_CGROUPFS_H
 
 #include "kernel/device.h"
-
-/* In the kernel's order. Only the first two exist without our patches. */
-#define CGROUP_KEYS(COUNT, SIZE)                                       \
-	COUNT(CGROUP_HCA_HANDLE, "hca_handle", "device contexts")      \
-	COUNT(CGROUP_HCA_OBJECT, "hca_object", "objects of all kinds") \
-	COUNT(CGROUP_UCTX, "uctx", "user contexts")                    \
-	COUNT(CGROUP_AH, "ah", "address handles")                      \
-	COUNT(CGROUP_PD, "pd", "protection domains")                   \
-	COUNT(CGROUP_CQ, "cq", "completion queues")                    \
-	COUNT(CGROUP_MR, "mr", "memory regions")                       \
-	COUNT(CGROUP_MW, "mw", "memory windows")                       \
-	COUNT(CGROUP_SRQ, "srq", "shared receive queues")              \
-	COUNT(CGROUP_QP, "qp", "queue pairs")                          \
-	COUNT(CGROUP_FLOW, "flow", "flow steering rules")              \
-	SIZE(CGROUP_MR_MEM, "mr_mem", "registered bytes")
-
-#define CGROUP_KEY_ID(id, name, help) id,
-
-enum cgroup_key {
-	CGROUP_KEYS(CGROUP_KEY_ID, CGROUP_KEY_ID) CGROUP_KEY_COUNT
-};
-
-/* Ended by NULL. */
-extern const char *const cgroup_key_names[CGROUP_KEY_COUNT + 1];
-
-#define for_each_cgroup_key(key) for (enum cgroup_key key = 0; key < CGROUP_KEY_COUNT; key++)
+#include "kernel/kinds.h"
 
 #define CGROUP_UNLIMITED UINT64_MAX
 /* The kernel reads one more than this as no limit. */
@@ -50,8 +25,8 @@ struct cgroup_account {
 	const char *path;
 	char device_name[DEVICE_NAME_MAX + 1];
 	uint32_t device_index;	     /* only where names collide; else UINT32_MAX */
-	const struct device *device; /* NULL if it is in another network namespace */
-	struct cgroup_figures keys[CGROUP_KEY_COUNT];
+	const struct device *device; /* in whichever network namespace; NULL if it cannot be seen */
+	struct cgroup_figures keys[LIMITED_KINDS];
 };
 
 /* Whether they are for one device. */
@@ -69,30 +44,23 @@ static inline bool cgroup_account_is_for(const struct cgroup_account *account,
 	       (account->device_index == UINT32_MAX || account->device_index == device->index);
 }
 
-/* Its device, in whichever network namespace; NULL if that cannot be seen. */
-const struct device *cgroup_account_device(const struct cgroup_account *account);
-
 /* Gives 0 to go on, or an error. The account lasts until the function returns. */
 typedef int (*cgroup_handler)(const struct cgroup_account *account, void *context);
 
 /*
  * Hand over each account that has some use or a limit of its own, parents first and siblings in
- * the order of their names. A cgroup that cannot be read fails the call once the rest are done.
+ * the order of their names. A cgroup that cannot be read fails the call once the rest are done,
+ * and is added to @unreadable unless that is NULL.
  */
-int cgroupfs_list(cgroup_handler handler, void *context);
-/* The same, and @unreadable is told of each such cgroup. */
-int cgroupfs_list_all(cgroup_handler handler, void (*unreadable)(const char *path, void *context),
-		      void *context);
+int cgroupfs_list(struct host *host, cgroup_handler handler, struct string_list *unreadable,
+		  void *context);
 
 /*
  * Hand over, for every device, the account that processes in @path are charged to: its own or,
  * where the controller is off, its nearest ancestor's. There is none if that is the root.
- * -ENOENT if there is no such cgroup.
+ * -ENOENT if there is no such cgroup. @handler may be NULL.
  */
-int cgroupfs_get(const char *path, cgroup_handler handler, void *context);
-
-/* The place of @file in the cgroup @path, or with "" that of its folder. Free it. */
-char *cgroupfs_file(const char *path, const char *file);
+int cgroupfs_get(struct host *host, const char *path, cgroup_handler handler, void *context);
 
 #define CGROUP_STOCK_MAX_FILE "rdma.max"
 #define CGROUP_SERIES_MAX_FILE "rdma.resource.max"

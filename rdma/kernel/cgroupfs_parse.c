@@ -2,10 +2,7 @@
 #include "kernel/cgroupfs_parse.h"
 
 #include "base/number.h"
-
-#define KEY_NAME(id, name, help) [id] = (name),
-
-const char *const cgroup_key_names[CGROUP_KEY_COUNT + 1] = { CGROUP_KEYS(KEY_NAME, KEY_NAME) };
+#include "kernel/cgroupfs_tree.h"
 
 struct cgroup_account *cgroup_accounts_find(const struct cgroup_accounts *accounts,
 					    const struct cgroup_account *other, size_t guess)
@@ -40,11 +37,11 @@ static char *parse_device(char *line, struct cgroup_account *account)
 }
 
 /* Keys come in the order of our table, so the search starts after the last one found. */
-static bool find_key(const char *name, enum cgroup_key *key)
+static bool find_key(const char *name, enum kind *key)
 {
-	for (int tries = 0; tries < CGROUP_KEY_COUNT; tries++) {
-		*key = (*key + 1) % CGROUP_KEY_COUNT;
-		if (streq(name, cgroup_key_names[*key]))
+	for (int tries = 0; tries < LIMITED_KINDS; tries++) {
+		*key = (*key + 1) % LIMITED_KINDS;
+		if (streq(name, kinds[*key].key))
 			return true;
 	}
 	return false;
@@ -72,7 +69,7 @@ static void store(struct cgroup_figures *figures, enum cgroup_file file, uint64_
 
 static void parse_pairs(struct cgroup_account *account, enum cgroup_file file, char *pairs)
 {
-	enum cgroup_key key = CGROUP_KEY_COUNT - 1;
+	enum kind key = LIMITED_KINDS - 1;
 
 	while (pairs) {
 		char *value = strsep(&pairs, " "), *name = strsep(&value, "=");
@@ -95,7 +92,7 @@ void cgroupfs_parse(struct cgroup_accounts *accounts, enum cgroup_file file, cha
 {
 	struct cgroup_account blank = {};
 
-	for_each_cgroup_key(key)
+	for_each_limited_kind(key)
 		blank.keys[key].own_max = CGROUP_UNLIMITED;
 
 	for (size_t line = 0; text; line++) {

@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/privilege.h"
+#include "kernel/caller.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs.h"
-#include "kernel/file.h"
 
-struct cgroup_lineage cgroup_lineage_of(const char *path)
+struct string_list cgroup_lineage_of(const char *path)
 {
-	struct cgroup_lineage lineage = {};
+	struct string_list lineage = {};
 
 	vec_push(&lineage, xstrdup("/"));
 	for (const char *end = path; end[0] && end[1];) {
@@ -21,33 +20,32 @@ struct cgroup_lineage cgroup_lineage_of(const char *path)
 	return lineage;
 }
 
-void cgroup_lineage_free(struct cgroup_lineage *lineage)
+char *cgroup_file(struct host *host, const char *path, const char *file)
 {
-	vec_for_each(path, lineage)
-		free(*path);
-	vec_free(lineage);
+	/* Whoever has a path has found the mount. */
+	return xasprintf("%s%s/%s", cgroup_mount(host)->point, streq(path, "/") ? "" : path, file);
 }
 
-static int try_access(const char *path, const char *file, int mode)
+int cgroup_access(struct host *host, const char *path, const char *file, int mode)
 {
-	AUTO_FREE char *name = cgroupfs_file(path, file);
+	AUTO_FREE char *name = cgroup_file(host, path, file);
 
-	return faccessat(AT_FDCWD, name, mode, AT_EACCESS) ? -errno : 0;
+	return file_access(host_root(host), mode, "%s", name);
 }
 
-bool cgroup_has_file(const char *path, const char *file)
+bool cgroup_has_file(struct host *host, const char *path, const char *file)
 {
-	return !try_access(path, file, F_OK);
+	return !cgroup_access(host, path, file, F_OK);
 }
 
-int cgroup_fail_write(int err, const char *path, const char *file)
+int cgroup_fail_write(struct host *host, int err, const char *path, const char *file)
 {
-	AUTO_FREE char *name = cgroupfs_file(path, file);
+	AUTO_FREE char *name = cgroup_file(host, path, file);
 
 	error_set_errno(err, "Cannot write to %s", name);
 	if (err == -EACCES)
 		return hint(err, "Name a cgroup below one that was delegated to you, or %s.",
-			    privilege_remedy());
+			    caller_remedy(host));
 	if (err == -EPERM && streq(path, "/"))
 		return hint(err,
 			    "The limits of a cgroup namespace are set from outside it; name a cgroup below /.");
@@ -57,45 +55,40 @@ int cgroup_fail_write(int err, const char *path, const char *file)
 	return err;
 }
 
-int cgroup_check_writable(const char *path, const char *file)
+int cgroup_check_writable(struct host *host, const char *path, const char *file)
 {
-	int err = try_access(path, file, W_OK);
+	int err = cgroup_access(host, path, file, W_OK);
 
-	return err && err != -ENOENT ? cgroup_fail_write(err, path, file) : 0;
+	return err && err != -ENOENT ? cgroup_fail_write(host, err, path, file) : 0;
 }
 
-int cgroup_write(const char *path, const char *file, const char *text)
+int cgroup_write(struct host *host, const char *path, const char *file, const char *text)
 {
-	AUTO_FREE char *name = cgroupfs_file(path, file);
-	int fd = open(name, O_WRONLY | O_CLOEXEC), err;
+	AUTO_FREE char *name = cgroup_file(host, path, file);
 
-	if (fd < 0)
-		return -errno;
-	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
-	close(fd);
-	return err;
+	return file_write(host, name, text);
 }
 
 /* Empty if it cannot be read. */
-static char *read_text(const char *path, const char *file)
+static char *read_text(struct host *host, const char *path, const char *file)
 {
-	AUTO_FREE char *name = cgroupfs_file(path, file);
+	AUTO_FREE char *name = cgroup_file(host, path, file);
 	struct buffer text = {};
 
-	file_read(AT_FDCWD, name, &text);
+	file_read(host_root(host), &text, "%s", name);
 	return buffer_string(&text);
 }
 
-bool cgroup_is_empty(const char *path)
+bool cgroup_is_empty(struct host *host, const char *path)
 {
-	AUTO_FREE char *events = read_text(path, "cgroup.events");
+	AUTO_FREE char *events = read_text(host, path, "cgroup.events");
 
 	return file_line_after(events, "populated 0");
 }
 
-static bool lists_controller(const char *path, const char *file)
+static bool lists_controller(struct host *host, const char *path, const char *file)
 {
-	AUTO_FREE char *text = read_text(path, file);
+	AUTO_FREE char *text = read_text(host, path, file);
 
 	for (char *rest = text; rest;)
 		if (streq(strsep(&rest, " "), "rdma"))
@@ -103,21 +96,15 @@ static bool lists_controller(const char *path, const char *file)
 	return false;
 }
 
-static bool is_v1(void)
+bool cgroup_passes_controller(struct host *host, const char *path)
 {
-	const struct cgroup_mount *mount;
-
-	return !cgroup_mount_find(&mount) && mount->is_v1;
+	return cgroup_mount(host)->is_v1 || lists_controller(host, path, CGROUP_SUBTREE_CONTROL);
 }
 
-bool cgroup_passes_controller(const char *path)
+static size_t count_processes(struct host *host, const char *path, bool but_this_one)
 {
-	return is_v1() || lists_controller(path, CGROUP_SUBTREE_CONTROL);
-}
-
-static size_t count_processes(const char *path, bool but_this_one)
-{
-	AUTO_FREE char *text = read_text(path, CGROUP_PROCS), *self = xasprintf("%d", getpid());
+	AUTO_FREE char *text = read_text(host, path, CGROUP_PROCS),
+		       *self = xasprintf("%d", getpid());
 	size_t count = 0;
 
 	for (char *rest = *text ? text : NULL; rest;)
@@ -125,21 +112,21 @@ static size_t count_processes(const char *path, bool but_this_one)
 	return count;
 }
 
-static int check_can_pass_on(const char *path, bool leaving)
+static int check_can_pass_on(struct host *host, const char *path, bool leaving)
 {
-	AUTO_FREE char *type = read_text(path, "cgroup.type");
+	AUTO_FREE char *type = read_text(host, path, "cgroup.type");
 	size_t processes;
 
 	/* The true root, which may hold processes, has no type; nor has a cgroup yet to be made. */
 	if (!*type)
-		return cgroup_check_writable(path, CGROUP_SUBTREE_CONTROL);
+		return cgroup_check_writable(host, path, CGROUP_SUBTREE_CONTROL);
 	if (!streq(type, "domain")) {
 		error_set("Cannot turn on the rdma controller below %s, whose type is '%s'.", path,
 			  type);
 		return hint(-EOPNOTSUPP,
 			    "The controller does not work in a threaded subtree; set the limit at its top.");
 	}
-	processes = count_processes(path, leaving);
+	processes = count_processes(host, path, leaving);
 	if (processes) {
 		error_set("Cannot turn on the rdma controller below %s, which has %zu process%s of its own.",
 			  path, processes, processes == 1 ? "" : "es");
@@ -147,30 +134,30 @@ static int check_can_pass_on(const char *path, bool leaving)
 			    "Move %s into a child of %s first, or set the limit on %s itself.",
 			    processes == 1 ? "it" : "them", path, path);
 	}
-	return cgroup_check_writable(path, CGROUP_SUBTREE_CONTROL);
+	return cgroup_check_writable(host, path, CGROUP_SUBTREE_CONTROL);
 }
 
-int cgroup_check_offered(void)
+int cgroup_check_offered(struct host *host)
 {
-	if (is_v1() || lists_controller("/", "cgroup.controllers"))
+	if (cgroup_mount(host)->is_v1 || lists_controller(host, "/", "cgroup.controllers"))
 		return 0;
 	error_set("The cgroup mount does not offer the rdma controller.");
-	if (cgroup_has_file("/", "cgroup.type"))
+	if (cgroup_has_file(host, "/", "cgroup.type"))
 		return hint(-EOPNOTSUPP,
 			    "From outside this container, write +rdma to cgroup.subtree_control in each cgroup above it.");
 	return hint(-EOPNOTSUPP,
 		    "The kernel needs CONFIG_CGROUP_RDMA and no cgroup_disable=rdma; a v1 hierarchy that holds the controller must be mounted.");
 }
 
-int cgroup_check_controller(const char *path, bool leaving)
+int cgroup_check_controller(struct host *host, const char *path, bool leaving)
 {
-	CLEANUP(cgroup_lineage_free) struct cgroup_lineage lineage = cgroup_lineage_of(path);
-	int err = cgroup_check_offered();
+	CLEANUP(string_list_free) struct string_list lineage = cgroup_lineage_of(path);
+	int err = cgroup_check_offered(host);
 
-	if (!err && lineage.count == 1 && !cgroup_has_file("/", CGROUP_STOCK_MAX_FILE))
+	if (!err && lineage.count == 1 && !cgroup_has_file(host, "/", CGROUP_STOCK_MAX_FILE))
 		return fail("The root cgroup takes no limits; name a cgroup below it.");
 	for (size_t i = 0; i + 1 < lineage.count && !err; i++)
-		if (!cgroup_passes_controller(lineage.items[i]))
-			err = check_can_pass_on(lineage.items[i], leaving);
+		if (!cgroup_passes_controller(host, lineage.items[i]))
+			err = check_can_pass_on(host, lineage.items[i], leaving);
 	return err;
 }

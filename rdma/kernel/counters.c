@@ -5,22 +5,25 @@
 #include "base/signals.h"
 #include "kernel/ext.h"
 #include "kernel/members.h"
+#include "kernel/remedy.h"
 #include "kernel/restrack.h"
 
-struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int command,
-				  const struct selection *link)
+const char *const auto_mode_criteria[] = { "", "type", "pid", "type,pid" };
+
+struct nldev_request *counters_prepare(struct nldev_request *request, unsigned int command,
+				       const struct selection *link)
 {
 	nldev_prepare(request, command, link->device, link->port);
 	mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_QP);
-	return &request->header;
+	return request;
 }
 
-static struct nlmsghdr *prepare_manual(struct nldev_request *request, unsigned int command,
-				       const struct selection *link)
+static struct nldev_request *prepare_manual(struct nldev_request *request, unsigned int command,
+					    const struct selection *link)
 {
 	counters_prepare(request, command, link);
 	mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
-	return &request->header;
+	return request;
 }
 
 int counters_get_mode(const struct selection *link, record_handler handler, void *context)
@@ -29,36 +32,73 @@ int counters_get_mode(const struct selection *link, record_handler handler, void
 
 	/* Any mode in the request asks for the present one. */
 	prepare_manual(&request, RDMA_NLDEV_CMD_STAT_GET, link);
-	return device_get_record(link->device, &request.header, handler, context);
+	return nldev_get_record(&request, link->device, handler, context);
 }
 
-static int take_mode(const struct record *record, void *mode)
+struct auto_mode auto_mode_of(const struct record *reply)
 {
-	*(uint64_t *)mode = record_number_or(record, RDMA_NLDEV_ATTR_STAT_MODE, 0);
+	uint64_t mask = record_number_or(reply, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, 0) &
+			(RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID);
+
+	if (!mask ||
+	    record_number_or(reply, RDMA_NLDEV_ATTR_STAT_MODE, 0) != RDMA_COUNTER_MODE_AUTO)
+		return (struct auto_mode){};
+	return (struct auto_mode){
+		mask, record_number_or(reply, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, false)
+	};
+}
+
+static int take_mode(const struct record *reply, void *mode)
+{
+	*(struct auto_mode *)mode = auto_mode_of(reply);
 	return 0;
-}
-
-bool counters_can_bind(const struct device *device)
-{
-	enum rdma_driver_id driver;
-
-	if (device->ext_caps & RDMA_EXT_CAP_COUNTER_SETS)
-		return true;
-	driver = device_driver(device);
-	return driver == RDMA_DRIVER_MLX5 || driver == DRIVER_IONIC;
 }
 
 bool counters_are_auto(const struct selection *link)
 {
-	uint64_t mode = RDMA_COUNTER_MODE_NONE;
+	struct auto_mode mode = {};
 
-	counters_get_mode(link, take_mode, &mode);
-	return mode == RDMA_COUNTER_MODE_AUTO;
+	return !quietly(counters_get_mode(link, take_mode, &mode)) && mode.mask;
+}
+
+int counters_query_port(const struct selection *link, record_handler handler, void *context)
+{
+	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET, handler, context);
+
+	if (err == -EINVAL)
+		return hint(err, "The driver of %s/%u gives no counters.", link->device->name,
+			    link->port);
+	return err;
+}
+
+int counters_query_optional(const struct selection *link, record_handler handler, void *context)
+{
+	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET_STATUS, handler,
+			       context);
+
+	if (err != -EINVAL)
+		return err;
+	err = counters_query_port(link, NULL, NULL);
+	if (err)
+		return err;
+	return hint(fail_kernel(-EOPNOTSUPP, NULL),
+		    "This kernel has no optional counters; they came in Linux 5.16.");
+}
+
+const char *optional_counter_name(const struct nlattr *entry, bool only_enabled)
+{
+	struct attrs counter = attr_payload(entry);
+	uint64_t enabled;
+
+	if (!attr_number(attrs_find(counter, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC), &enabled) ||
+	    (only_enabled && !enabled))
+		return NULL;
+	return attrs_string(counter, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
 }
 
 int counter_get(const struct selection *link, uint32_t cntn, record_handler handler, void *context)
 {
-	int err = restrack_find(&(struct restrack_query){ &restrack_counter, *link,
+	int err = restrack_find(&(struct restrack_query){ &kinds[KIND_COUNTER], *link,
 							  .handler = handler, .context = context },
 				cntn);
 
@@ -81,7 +121,7 @@ static int add_members(const struct record *record, void *all)
 
 int counter_members(const struct selection *link, uint64_t cntn, struct ranges *lqpns)
 {
-	struct restrack_query query = { &restrack_counter, *link, .handler = add_members,
+	struct restrack_query query = { &kinds[KIND_COUNTER], *link, .handler = add_members,
 					.context = lqpns };
 	int err;
 
@@ -93,14 +133,15 @@ int counter_members(const struct selection *link, uint64_t cntn, struct ranges *
 }
 
 static int send_binding(const struct selection *link, unsigned int command, uint32_t lqpn,
-			uint64_t cntn, nldev_handler handler, void *context)
+			uint64_t cntn, reply_handler handler, void *context)
 {
 	struct nldev_request request;
 
-	mnl_attr_put_u32(prepare_manual(&request, command, link), RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+	mnl_attr_put_u32(&prepare_manual(&request, command, link)->header, RDMA_NLDEV_ATTR_RES_LQPN,
+			 lqpn);
 	if (cntn != COUNTER_NONE)
 		mnl_attr_put_u32(&request.header, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, cntn);
-	return nldev_set(&request.header, handler, context);
+	return nldev_set(&request, handler, context);
 }
 
 static int take_bound_counter(struct attrs reply, void *cntn)
@@ -120,41 +161,38 @@ int counter_unbind(const struct selection *link, uint32_t lqpn, uint32_t cntn)
 	return send_binding(link, RDMA_NLDEV_CMD_STAT_DEL, lqpn, cntn, NULL, NULL);
 }
 
-int counter_unbind_all(const struct selection *link, const struct ranges *lqpns, uint32_t cntn)
+static int unbind_each(const struct selection *link, const struct ranges *lqpns, uint32_t cntn)
 {
-	char *message = NULL;
-	int failure = 0;
-	HOLD_SIGNALS;
+	int err = 0;
 
 	for_each_number(lqpn, lqpns) {
-		int err = counter_unbind(link, lqpn, cntn);
-
-		if (err && err != -ENOENT && !failure) {
-			failure = err;
-			message = error_save();
-		}
+		err = first_error(err, counter_unbind(link, lqpn, cntn));
+		err = err == -ENOENT ? 0 : err;
 	}
-	if (failure)
-		error_restore(message);
-	return failure;
+	return err;
+}
+
+int counter_unbind_all(const struct selection *link, const struct ranges *lqpns, uint32_t cntn)
+{
+	return uninterrupted(unbind_each(link, lqpns, cntn));
 }
 
 static int call_for_sets(const struct selection *link, enum rdma_ext_cmd command, uint64_t cntn,
-			 nldev_handler handler, void *context)
+			 reply_handler handler, void *context)
 {
-	int err = ext_require(link->device, RDMA_EXT_CAP_COUNTER_SETS, "counter sets");
-	struct ext_request *request;
+	int err = feature_require(link->device, FEATURE_COUNTER_SETS);
+	struct nl_msg *request;
 
 	if (err)
 		return err;
 	request = ext_request(command, link->device);
-	ext_put_u32(request, RDMA_EXT_ATTR_PORT_INDEX, link->port);
+	nla_put_u32(request, RDMA_EXT_ATTR_PORT_INDEX, link->port);
 	if (cntn != COUNTER_NONE)
-		ext_put_u32(request, RDMA_EXT_ATTR_CNTN, cntn);
-	return ext_call(request, handler, context);
+		nla_put_u32(request, RDMA_EXT_ATTR_CNTN, cntn);
+	return ext_call(link->device, request, handler, context);
 }
 
-int counter_set_describe(const struct selection *link, nldev_handler handler, void *context)
+int counter_set_describe(const struct selection *link, reply_handler handler, void *context)
 {
 	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_DESCRIBE, COUNTER_NONE, handler,
 			     context);
@@ -176,10 +214,10 @@ int counter_set_destroy(const struct selection *link, uint32_t cntn)
 	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_DEL, cntn, NULL, NULL);
 }
 
-void counter_values_read(struct counter_values *values, struct attrs nest)
+void counter_values_read(struct counter_values *values, const struct record *reply)
 {
 	values->count = 0;
-	for_each_attr(entry, nest) {
+	for_each_counter_entry(entry, reply) {
 		struct attrs attrs = attr_payload(entry);
 		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
 		uint64_t count;

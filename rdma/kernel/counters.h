@@ -14,16 +14,32 @@ struct counter_values {
 	size_t count, capacity;
 };
 
-/* Replace what @values holds with the entries of a STAT_HWCOUNTERS nest, which it points into. */
-void counter_values_read(struct counter_values *values, struct attrs nest);
+#define for_each_counter_entry(entry, reply) \
+	for_each_attr(entry, attr_payload(record_attr(reply, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)))
+
+/* Replace what @values holds with the counters in @reply, which it points into. */
+void counter_values_read(struct counter_values *values, const struct record *reply);
+/* Hand over the reply with a port's counters. -EINVAL if its driver has none. */
+int counters_query_port(const struct selection *link, record_handler handler, void *context);
+/* That with their states. -EOPNOTSUPP if the kernel knows nothing of optional counters. */
+int counters_query_optional(const struct selection *link, record_handler handler, void *context);
+/* Of an entry there. NULL if the counter is not optional, or if it is off and @only_enabled. */
+const char *optional_counter_name(const struct nlattr *entry, bool only_enabled);
+
+/* How a port binds new QPs to counters by itself. */
+struct auto_mode {
+	unsigned int mask; /* RDMA_COUNTER_MASK_*; 0 if it does not */
+	bool has_optional_counters;
+};
+
+extern const char *const auto_mode_criteria[]; /* by mask */
 
 /* A request about the QP counters of a port. */
-struct nlmsghdr *counters_prepare(struct nldev_request *request, unsigned int command,
-				  const struct selection *link);
-/* Hand over the port's mode, as a record. */
+struct nldev_request *counters_prepare(struct nldev_request *request, unsigned int command,
+				       const struct selection *link);
+/* Hand over the reply that auto_mode_of() reads. */
 int counters_get_mode(const struct selection *link, record_handler handler, void *context);
-/* Whether the driver has QP counters. No kernel says; a stock one takes auto mode from any. */
-bool counters_can_bind(const struct device *device);
+struct auto_mode auto_mode_of(const struct record *reply);
 /* False also if the port does not say. */
 bool counters_are_auto(const struct selection *link);
 
@@ -39,7 +55,7 @@ int counter_unbind_all(const struct selection *link, const struct ranges *lqpns,
 int counter_unbind(const struct selection *link, uint32_t lqpn, uint32_t cntn);
 
 /* @handler gets the reply to RDMA_EXT_CMD_COUNTER_SET_DESCRIBE. */
-int counter_set_describe(const struct selection *link, nldev_handler handler, void *context);
+int counter_set_describe(const struct selection *link, reply_handler handler, void *context);
 int counter_set_create(const struct selection *link, uint32_t *cntn);
 int counter_set_destroy(const struct selection *link, uint32_t cntn);
 

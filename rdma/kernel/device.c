@@ -3,196 +3,198 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
-#include "kernel/netns.h"
 #include "kernel/nldev.h"
-#include "kernel/snapshot.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
 
-#define PORT_COUNT_MAX 65536
+struct known_devices {
+	struct idmap by_index;
+	struct device_array own;
+	bool is_listed;
+};
 
-/* Within a snapshot a device has one address, so callers may compare pointers. */
-static struct device *devices;
-static bool devices_are_fresh, pretending;
-static struct device *confirmed; /* fetched singly, while the list above is stale */
-
-static void free_first(struct device **list)
+static void forget_devices(void *cache)
 {
-	struct device *device = *list;
+	struct known_devices *known = cache;
 
-	*list = device->next;
-	free(device);
+	idmap_clear(&known->by_index, free);
+	vec_free(&known->own);
 }
 
-void device_free_list(struct device **first)
+void device_free_copies(void *array)
 {
-	while (*first)
-		free_first(first);
+	struct device_array *copies = array;
+
+	for_each_device(device, copies)
+		free((void *)device);
+	vec_free(copies);
 }
 
-static void forget(void)
+static const struct cache_type known_devices = { sizeof(struct known_devices),
+						 .release = forget_devices };
+static const struct cache_type last_listed = { sizeof(struct device_array), device_free_copies,
+					       CACHE_FOR_EVER };
+
+struct device *device_copy(const struct device *device)
 {
-	device_free_list(&confirmed);
-	devices_are_fresh = false;
-}
+	const char *texts[] = { device->name, device->netns.name, device->netns.path };
+	size_t size = sizeof(*device) + device->attrs.length;
+	struct device *copy;
+	char *end;
 
-/* Put the device of a GET reply at the front of the list at @context. */
-static int add_device(struct attrs reply, void *context)
-{
-	uint64_t index = attrs_number_or(reply, RDMA_NLDEV_ATTR_DEV_INDEX, UINT64_MAX);
-	struct device **list = context, *device;
-
-	if (index > UINT32_MAX || !attrs_string(reply, RDMA_NLDEV_ATTR_DEV_NAME))
-		return 0;
-	device = xcalloc(1, sizeof(*device) + reply.length);
-	reply.data = memcpy(device + 1, reply.data, reply.length);
-	*device = (struct device){
-		.next = *list,
-		.index = index,
-		.port_count =
-			MIN(attrs_number_or(reply, RDMA_NLDEV_ATTR_PORT_INDEX, 0), PORT_COUNT_MAX),
-		.name = attrs_string(reply, RDMA_NLDEV_ATTR_DEV_NAME),
-		.ext_caps = keyed_find(reply, RDMA_EXT_KEY_CAPS, false).number,
-		.attrs = reply,
-	};
-	*list = device;
-	snapshot_on_end(forget);
-	return 0;
-}
-
-static void move_first(struct device **from, struct device **to)
-{
-	struct device *device = *from;
-
-	*from = device->next;
-	device->next = *to;
-	*to = device;
-}
-
-static struct device **find_confirmed(uint32_t index)
-{
-	struct device **link = &confirmed;
-
-	while (*link && (*link)->index != index)
-		link = &(*link)->next;
-	return link;
-}
-
-int device_read_list(struct netns *netns, struct device **first)
-{
-	struct device *reversed = NULL;
-	struct nldev_request request;
-	int err;
-
-	nldev_prepare(&request, RDMA_NLDEV_CMD_GET, NULL, 0);
-	request.netns = netns;
-	err = nldev_dump(&request.header, add_device, &reversed);
-	while (reversed) {
-		reversed->netns = netns;
-		reversed->netns_name = netns ? netns->name : NULL;
-		/* The dump resumes by position, so a new device can also make it repeat one. */
-		if (err || (*first && (*first)->index == reversed->index))
-			free_first(&reversed);
-		else
-			move_first(&reversed, first);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		size += strlen(texts[i] ?: "") + 1;
+	copy = xcalloc(1, size);
+	*copy = *device;
+	copy->attrs.data = (char *)(copy + 1);
+	end = mempcpy(copy + 1, device->attrs.data ?: "", device->attrs.length);
+	copy->name = end;
+	end = stpcpy(end, texts[0]) + 1;
+	if (device->netns.inode) {
+		copy->netns.name = end;
+		copy->netns.path = end = stpcpy(end, texts[1]) + 1;
+		stpcpy(end, texts[2]);
 	}
-	return err;
+	return copy;
 }
 
-static int reload(void)
+const struct device *device_named(const struct device_array *devices, const char *name)
 {
-	int err;
-
-	device_free_list(&devices);
-	err = device_read_list(NULL, &devices);
-	for (struct device **link = &devices; *link; link = &(*link)->next) {
-		struct device **in_use = find_confirmed((*link)->index);
-
-		if (*in_use) {
-			free_first(link);
-			move_first(in_use, link);
-		}
-	}
-	snapshot_on_end(forget);
-	devices_are_fresh = !err;
-	return err;
-}
-
-int device_list(const struct device **first)
-{
-	int err = devices_are_fresh ? 0 : reload();
-
-	*first = devices;
-	return err;
-}
-
-static const struct device *named(const struct device *first, const char *name)
-{
-	for_each_device(device, first)
+	for_each_device(device, devices)
 		if (streq(device->name, name))
 			return device;
 	return NULL;
 }
 
-/* A batch names a device on every line. Asking if it still has that name beats listing them all. */
-static const struct device *confirm_from_last_snapshot(const char *name)
+const struct device *device_with_index(const struct device_array *devices, uint64_t index)
 {
-	const struct device *known = devices_are_fresh ? NULL : named(devices, name);
+	for_each_device(device, devices)
+		if (device->index == index)
+			return device;
+	return NULL;
+}
+
+struct listing {
+	const struct nldev_request *request;
+	struct device_array *devices;
+};
+
+static int add_device(struct attrs reply, void *context)
+{
+	const struct listing *listing = context;
+	struct known_devices *known = host_cache(listing->request->host, &known_devices);
+	uint64_t index = attrs_number_or(reply, RDMA_NLDEV_ATTR_DEV_INDEX, UINT64_MAX);
+	const struct device found = {
+		.host = listing->request->host,
+		.index = index,
+		.port_count =
+			MIN(attrs_number_or(reply, RDMA_NLDEV_ATTR_PORT_INDEX, 0), PORT_COUNT_MAX),
+		.name = attrs_string(reply, RDMA_NLDEV_ATTR_DEV_NAME),
+		.capabilities = keyed_find(reply, RDMA_EXT_KEY_CAPS, false).number,
+		.attrs = reply,
+		.netns = listing->request->netns,
+	};
+
+	if (index > UINT32_MAX || !found.name)
+		return 0;
+	if (!idmap_get(&known->by_index, index))
+		idmap_put(&known->by_index, index, device_copy(&found));
+	/* The dump resumes by position, so a new device can make it repeat one. */
+	else if (device_with_index(listing->devices, index))
+		return 0;
+	vec_push(listing->devices, idmap_get(&known->by_index, index));
+	return 0;
+}
+
+int device_list_in(struct host *host, const struct netns *netns, struct device_array *devices)
+{
 	struct nldev_request request;
-
-	if (known && !*find_confirmed(known->index))
-		nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, known, 0), add_device,
-			  &confirmed);
-	return named(confirmed, name);
-}
-
-void device_pretend(bool on)
-{
-	pretending = on;
-}
-
-int device_find(const char *name, const struct device **device)
-{
-	static const struct device stand_in = { .name = "DEV", .port_count = PORT_COUNT_MAX };
-	struct suggestions suggestions = { .typed = name };
-	const struct device *first;
+	size_t before = devices->count;
 	int err;
 
-	*device = pretending ? &stand_in : confirm_from_last_snapshot(name);
-	if (*device)
-		return 0;
-	err = device_list(&first);
+	nldev_prepare_global(&request, RDMA_NLDEV_CMD_GET, host)->netns = *netns;
+	err = nldev_dump(&request, 0, add_device, &(struct listing){ &request, devices });
 	if (err)
-		return err;
-	*device = named(first, name);
+		devices->count = before;
+	return err;
+}
+
+int device_list(struct host *host, const struct device_array **devices)
+{
+	struct known_devices *known = host_cache(host, &known_devices);
+	struct device_array *copies = host_cache(host, &last_listed);
+	int err;
+
+	*devices = &known->own;
+	if (known->is_listed)
+		return 0;
+	err = device_list_in(host, &(struct netns){}, &known->own);
+	known->is_listed = !err;
+	device_free_copies(copies);
+	for_each_device(device, &known->own)
+		vec_push(copies, device_copy(device));
+	return err;
+}
+
+/* A batch names a device on every line. Asking if it still has that name beats listing them all. */
+static const struct device *confirm(struct host *host, const char *name)
+{
+	const struct known_devices *known = host_cache(host, &known_devices);
+	const struct device *device = device_named(host_cache(host, &last_listed), name);
+	struct device_array found = {};
+	struct nldev_request request;
+
+	if (!device || known->is_listed)
+		return NULL;
+	if (!idmap_get(&known->by_index, device->index))
+		nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, device, 0), add_device,
+			  &(struct listing){ &request, &found });
+	vec_free(&found);
+	device = idmap_get(&known->by_index, device->index);
+	return device && streq(device->name, name) ? device : NULL;
+}
+
+int device_find(struct host *host, const char *name, const struct device **device)
+{
+	struct suggestions suggestions = { .typed = name };
+	const struct device_array *devices;
+	int err;
+
+	*device = confirm(host, name);
 	if (*device)
 		return 0;
+	err = device_list(host, &devices);
+	*device = device_named(devices, name);
+	if (err || *device)
+		return err;
 
 	error_set("Wrong device name - %s", name);
-	if (!first)
+	if (!devices->count)
 		error_add("There is no RDMA device here. 'rdma link add' makes a soft one.");
-	for_each_device(other, first)
+	for_each_device(other, devices)
 		suggest_offer(&suggestions, other->name);
 	return suggest_hint(&suggestions, -ENODEV);
 }
 
-bool device_is_gone(const struct device *device)
+bool device_exists(struct host *host, const char *name)
 {
-	char *message = error_save();
-	struct nldev_request request;
-	int err = nldev_get(nldev_prepare(&request, RDMA_NLDEV_CMD_GET, device, 0), NULL, NULL);
+	const struct device *device;
 
-	error_restore(message);
-	return err == -EINVAL;
+	return !quietly(device_find(host, name, &device));
 }
 
-static void ask_about_verbs_node(const struct device *device, nldev_handler handler, void *context)
+bool device_is_gone(const struct device *device)
+{
+	return quietly(device_query(device, 0, RDMA_NLDEV_CMD_GET, NULL, NULL)) == -EINVAL;
+}
+
+static void ask_about_verbs_node(const struct device *device, reply_handler handler, void *context)
 {
 	struct nldev_request request;
 
 	nldev_prepare(&request, RDMA_NLDEV_CMD_GET_CHARDEV, device, 0);
 	mnl_attr_put_strz(&request.header, RDMA_NLDEV_ATTR_CHARDEV_TYPE, "uverbs");
-	nldev_get(&request.header, handler, context);
+	quietly(nldev_get(&request, handler, context));
 }
 
 static int take_driver(struct attrs reply, void *driver)
@@ -226,25 +228,13 @@ char *device_verbs_node(const struct device *device)
 	return node;
 }
 
-struct recipient {
-	const struct device *device;
-	record_handler handler;
-	void *context;
-};
-
-static int hand_over(struct attrs reply, void *context)
+const char *device_link_type(const struct device *device)
 {
-	const struct recipient *recipient = context;
-	struct record record = { .device = recipient->device };
+	enum rdma_driver_id driver = device_driver(device);
 
-	record_set_attrs(&record, reply);
-	return recipient->handler(&record, recipient->context);
-}
-
-int device_get_record(const struct device *device, struct nlmsghdr *request, record_handler handler,
-		      void *context)
-{
-	return nldev_get(request, hand_over, &(struct recipient){ device, handler, context });
+	if (driver == RDMA_DRIVER_RXE)
+		return "rxe";
+	return driver == RDMA_DRIVER_SIW ? "siw" : NULL;
 }
 
 int device_query(const struct device *device, uint32_t port, unsigned int command,
@@ -252,6 +242,6 @@ int device_query(const struct device *device, uint32_t port, unsigned int comman
 {
 	struct nldev_request request;
 
-	return device_get_record(device, nldev_prepare(&request, command, device, port), handler,
-				 context);
+	return nldev_get_record(nldev_prepare(&request, command, device, port), device, handler,
+				context);
 }

@@ -1,120 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The devices of the whole host: ours, and those that other network namespaces have taken. */
+#include "kernel/device_netns.h"
+
 #include "base/error.h"
-#include "kernel/device.h"
-#include "kernel/netns.h"
 #include "kernel/nldev.h"
-#include "kernel/snapshot.h"
 #include "kernel/sysfs.h"
-#include "kernel/system.h"
 
-static struct everywhere {
-	bool is_fresh;
-	struct device_array devices;
-	VEC(struct netns *) namespaces;
-	VEC(struct device *) lists;
-	struct buffer unseen;
-} everywhere;
+struct search {
+	struct host *host;
+	struct all_devices *all;
+	struct device_array unmatched;
+};
 
-static void forget(void)
+static void forget(void *cache)
 {
-	nldev_leave_namespaces();
-	vec_for_each(list, &everywhere.lists)
-		device_free_list(list);
-	vec_for_each(netns, &everywhere.namespaces)
-		netns_close(*netns);
-	vec_free(&everywhere.lists);
-	vec_free(&everywhere.namespaces);
-	vec_free(&everywhere.devices);
-	buffer_free(&everywhere.unseen);
-	everywhere.is_fresh = false;
+	struct all_devices *all = cache;
+
+	vec_free(&all->seen);
+	string_list_free(&all->unseen);
 }
 
 /* A namespace that cannot be entered shows later, by the devices that nobody has listed. */
-static bool adopt(struct netns *netns, UNUSED void *context)
+static void add_namespace(const struct netns *netns, void *context)
 {
-	struct device *first = NULL;
+	const struct search *search = context;
 
-	device_read_list(netns, &first);
-	nldev_leave_namespaces();
-	if (!first)
-		return false;
-	vec_push(&everywhere.lists, first);
-	vec_push(&everywhere.namespaces, netns);
-	for_each_device(device, first)
-		vec_push(&everywhere.devices, device);
-	return true;
+	quietly(device_list_in(search->host, netns, &search->all->seen));
 }
 
-static int compare_indexes(const void *a, const void *b)
+int device_compare(const void *a, const void *b)
 {
-	return COMPARE((*(const struct device *const *)a)->index,
-		       (*(const struct device *const *)b)->index);
+	const struct device *left = *(const struct device *const *)a;
+	const struct device *right = *(const struct device *const *)b;
+
+	return COMPARE(!!left->netns.inode, !!right->netns.inode) ?:
+		       COMPARE(left->index, right->index);
 }
 
 /* Verbs nodes belong to no namespace, and anyone may read which device each is for. */
 static void note_if_unseen(UNUSED const char *node, const char *name, void *context)
 {
-	struct device_array *unmatched = context;
+	struct search *search = context;
 
-	vec_for_each(device, unmatched) {
-		if (*device && streq((*device)->name, name)) {
-			*device = NULL;
+	vec_for_each(device, &search->unmatched) {
+		if (streq((*device)->name, name)) {
+			*device = search->unmatched.items[--search->unmatched.count];
 			return;
 		}
 	}
-	buffer_add(&everywhere.unseen, name, strlen(name) + 1);
+	vec_push(&search->all->unseen, xstrdup(name));
 }
 
-static void look_elsewhere(void)
+int device_list_everywhere(struct host *host, const struct all_devices **all)
 {
-	struct device_array *devices = &everywhere.devices, unmatched = {};
-	size_t own = devices->count;
+	static const struct cache_type cache = { sizeof(struct all_devices), .release = forget };
+	struct search search = { host, .all = host_cache(host, &cache) };
+	const struct device_array *own;
+	int err = device_list(host, &own);
 
-	netns_each_other(adopt, NULL);
-	if (devices->count > own)
-		qsort(devices->items + own, devices->count - own, sizeof(*devices->items),
-		      compare_indexes);
-	vec_for_each(device, devices)
-		vec_push(&unmatched, *device);
-	sysfs_each_verbs_node(note_if_unseen, &unmatched);
-	vec_free(&unmatched);
-}
-
-int device_list_everywhere(const struct device_array **devices)
-{
-	const struct device *first;
-	int err = device_list(&first);
-
-	*devices = &everywhere.devices;
-	if (err || everywhere.is_fresh)
+	*all = search.all;
+	if (err || search.all->is_listed)
 		return err;
-	everywhere.is_fresh = true;
-	snapshot_on_end(forget);
-	for_each_device(device, first)
-		vec_push(&everywhere.devices, device);
-	if (!system_setting(RDMA_NLDEV_SYS_ATTR_NETNS_MODE) && netns_is_initial())
-		look_elsewhere();
+	search.all->is_listed = true;
+	for_each_device(device, own)
+		vec_push(&search.all->seen, device);
+	if (netns_mode_is_shared(host) || !netns_is_initial(host))
+		return 0;
+
+	netns_each_other(host, add_namespace, &search);
+	vec_sort(&search.all->seen, device_compare);
+	for_each_device(device, &search.all->seen)
+		vec_push(&search.unmatched, device);
+	sysfs_each_verbs_node(host, note_if_unseen, &search);
+	vec_free(&search.unmatched);
 	return 0;
-}
-
-const struct device *device_with_index(uint64_t index)
-{
-	const struct device_array *devices;
-
-	device_list_everywhere(&devices);
-	vec_for_each(device, devices)
-		if ((*device)->index == index)
-			return *device;
-	return NULL;
-}
-
-const char *device_next_unseen(const char *name)
-{
-	const struct buffer *unseen = &everywhere.unseen;
-	size_t offset = name ? name - unseen->data + strlen(name) + 1 : 0;
-
-	return offset < unseen->length ? unseen->data + offset : NULL;
 }
 
 int device_fail_unseen(const char *name)
@@ -124,28 +82,26 @@ int device_fail_unseen(const char *name)
 		    "That takes root on the host (CAP_SYS_ADMIN), and a view of that namespace's processes or of /run/netns.");
 }
 
-int device_find_everywhere(const char *name, const struct device **device)
+int device_find_everywhere(struct host *host, const char *name, const struct device **device)
 {
-	const struct device_array *devices;
-	int err = device_find(name, device);
-	char *message;
+	const struct all_devices *all;
+	int err = device_find(host, name, device);
 
 	if (err != -ENODEV)
 		return err;
-	message = error_save();
-	device_list_everywhere(&devices);
-	error_restore(message);
-	vec_for_each(each, devices) {
-		if (!streq((*each)->name, name))
+	quietly(device_list_everywhere(host, &all));
+	for_each_device(each, &all->seen) {
+		if (!streq(each->name, name))
 			continue;
 		if (*device)
 			return hint(fail("The network namespaces %s and %s each have a device %s.",
-					 (*device)->netns_name, (*each)->netns_name, name),
+					 (*device)->netns.name, each->netns.name, name),
 				    "Write index:%u or index:%u for the one that you mean.",
-				    (*device)->index, (*each)->index);
-		*device = *each;
+				    (*device)->index, each->index);
+		*device = each;
 	}
-	for_each_unseen_device(unseen) if (!*device &&
-					   streq(unseen, name)) return device_fail_unseen(name);
+	vec_for_each(unseen, &all->unseen)
+		if (!*device && streq(*unseen, name))
+			return device_fail_unseen(name);
 	return *device ? 0 : err;
 }

@@ -1,193 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/ext.h"
 
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
+
 #include "base/error.h"
-#include "kernel/libnl.h"
-#include "kernel/netns.h"
-#include "kernel/remedy.h"
 
 /* The kernel sends no longer message, so libnl need not peek at each for its size. */
 #define LONGEST_MESSAGE 32768
-
-struct ext_request {
-	struct nl_msg *message;
-	const struct netns *netns; /* of its device: only a socket made there can name it */
-};
 
 struct connection {
 	struct nl_sock *socket;
 	int family;
 };
 
-struct exchange {
-	nldev_handler handler;
-	void *context;
-	int result;
-	bool finished;
-};
+static void close_connection(void *connection)
+{
+	nl_socket_free(((struct connection *)connection)->socket);
+}
 
 /* Kept for the next request. One that a handler makes finds it taken, and opens its own. */
-static struct connection idle;
+static const struct cache_type idle_connection = { sizeof(struct connection), close_connection,
+						   CACHE_FOR_EVER };
 
-struct ext_request *ext_request(enum rdma_ext_cmd command, const struct device *device)
+struct nl_msg *ext_request(enum rdma_ext_cmd command, const struct device *device)
 {
-	struct ext_request *request = xcalloc(1, sizeof(*request));
+	struct nl_msg *request = must_allocate(nlmsg_alloc());
 
-	request->message = must_allocate(nlmsg_alloc());
-	request->netns = device ? device->netns : NULL;
-	must_allocate(genlmsg_put(request->message, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, 0, command,
+	must_allocate(genlmsg_put(request, NL_AUTO_PORT, NL_AUTO_SEQ, 0, 0, NLM_F_ACK, command,
 				  RDMA_EXT_GENL_VERSION));
 	if (device)
-		ext_put_u32(request, RDMA_EXT_ATTR_DEV_INDEX, device->index);
+		nla_put_u32(request, RDMA_EXT_ATTR_DEV_INDEX, device->index);
 	return request;
-}
-
-void ext_request_free(struct ext_request *request)
-{
-	nlmsg_free(request->message);
-	free(request);
-}
-
-static void *add_attr(struct ext_request *request, enum rdma_ext_attr type, int size)
-{
-	/* cppcheck-suppress CastIntegerToAddressAtReturn ; it cannot see through LAZY() */
-	return nla_data(must_allocate(nla_reserve(request->message, type, size)));
-}
-
-void ext_put_u32(struct ext_request *request, enum rdma_ext_attr type, uint32_t value)
-{
-	memcpy(add_attr(request, type, sizeof(value)), &value, sizeof(value));
-}
-
-void ext_put_u64(struct ext_request *request, enum rdma_ext_attr type, uint64_t value)
-{
-	memcpy(add_attr(request, type, sizeof(value)), &value, sizeof(value));
-}
-
-void ext_put_flag(struct ext_request *request, enum rdma_ext_attr type)
-{
-	add_attr(request, type, 0);
-}
-
-static int fail_libnl(int err)
-{
-	error_set("Cannot talk to the kernel's %s netlink family: %s", RDMA_EXT_GENL_NAME,
-		  nl_geterror(err));
-	return -EIO;
 }
 
 static int open_connection(void *context)
 {
 	struct connection *connection = context;
-	int on = 1, err;
+	int on = 1;
 
 	connection->socket = must_allocate(nl_socket_alloc());
 	nl_socket_set_msg_buf_size(connection->socket, LONGEST_MESSAGE);
-	err = genl_connect(connection->socket);
-	if (err)
-		return fail_libnl(err);
+	if (genl_connect(connection->socket))
+		return -ENOTCONN;
 	setsockopt(nl_socket_get_fd(connection->socket), SOL_NETLINK, NETLINK_EXT_ACK, &on,
 		   sizeof(on));
 	connection->family = genl_ctrl_resolve(connection->socket, RDMA_EXT_GENL_NAME);
-	return connection->family < 0 ? fail_libnl(connection->family) : 0;
+	return connection->family < 0 ? -EPROTONOSUPPORT : 0;
 }
 
-static int take_connection(struct connection *connection, const struct netns *netns)
+static int take_reply(struct nl_msg *message, void *exchange)
 {
-	if (netns || !idle.socket)
-		return netns_call(netns, open_connection, connection);
-	*connection = idle;
-	idle.socket = NULL;
-	return 0;
+	exchange_take(exchange, nlmsg_hdr(message), nlmsg_hdr(message)->nlmsg_len);
+	return exchange_goes_on(exchange) ? NL_OK : NL_STOP;
 }
 
-/* This sees every message, since libnl's own handling would lose the errno and the extended ack. */
-static int take_message(struct nl_msg *message, void *context)
+/* The extended ack is described in the header that @error follows. */
+static int take_error(UNUSED struct sockaddr_nl *peer, struct nlmsgerr *error, void *exchange)
 {
-	struct exchange *exchange = context;
-	struct nlmsghdr *header = nlmsg_hdr(message);
+	const struct nlmsghdr *header = (const struct nlmsghdr *)error - 1;
 
-	if (header->nlmsg_type == NLMSG_ERROR || header->nlmsg_type == NLMSG_DONE) {
-		exchange->result = netlink_status(header);
-		exchange->finished = true;
-	} else if (exchange->handler && genlmsg_valid_hdr(header, 0)) {
-		struct attrs reply = { (const char *)nlmsg_attrdata(header, GENL_HDRLEN),
-				       nlmsg_attrlen(header, GENL_HDRLEN) };
-
-		exchange->result = exchange->handler(reply, exchange->context);
-	}
-	return exchange->finished || exchange->result ? NL_STOP : NL_SKIP;
+	exchange_take(exchange, header, header->nlmsg_len);
+	return NL_SKIP;
 }
 
-static int converse(const struct connection *connection, struct nl_msg *request,
-		    struct exchange *exchange)
+static int send_and_receive(const struct connection *connection, struct exchange *exchange)
 {
-	int err;
+	static const enum nl_cb_type replies[] = { NL_CB_VALID, NL_CB_FINISH, NL_CB_ACK };
+	struct nl_msg *request = must_allocate(nlmsg_convert((struct nlmsghdr *)exchange->request));
+	int result;
 
+	for (size_t i = 0; i < ARRAY_SIZE(replies); i++)
+		nl_socket_modify_cb(connection->socket, replies[i], NL_CB_CUSTOM, take_reply,
+				    exchange);
+	nl_socket_modify_err_cb(connection->socket, NL_CB_CUSTOM, take_error, exchange);
 	nlmsg_hdr(request)->nlmsg_type = connection->family;
-	nl_socket_modify_cb(connection->socket, NL_CB_MSG_IN, NL_CB_CUSTOM, take_message, exchange);
-	err = nl_send_auto(connection->socket, request);
-	while (err >= 0 && !exchange->finished && !exchange->result)
-		err = nl_recvmsgs_default(connection->socket);
-	return err < 0 ? fail_libnl(err) : exchange->result;
+	result = nl_send_auto(connection->socket, request);
+	nlmsg_free(request);
+	while (result >= 0 && exchange_goes_on(exchange))
+		result = nl_recvmsgs_default(connection->socket);
+	return result < 0 ? -EIO : 0;
 }
 
-int ext_call(struct ext_request *request, nldev_handler handler, void *context)
+static int converse(struct exchange *exchange)
 {
-	struct exchange exchange = { .handler = handler, .context = context };
-	struct connection connection = {};
-	int result = take_connection(&connection, request->netns);
-
-	if (!result)
-		result = converse(&connection, request->message, &exchange);
-
-	/*
-	 * After a failure replies may be left unread, or ib_core was reloaded and has a new number.
-	 * A socket in another namespace would keep that from ending.
-	 */
-	if (!result && !idle.socket && !request->netns)
-		idle = connection;
-	else
-		nl_socket_free(connection.socket);
-	ext_request_free(request);
-	return MIN(result, 0);
-}
-
-int ext_dump(struct ext_request *request, nldev_handler handler, void *context)
-{
-	nlmsg_hdr(request->message)->nlmsg_flags |= NLM_F_DUMP;
-	return ext_call(request, handler, context);
-}
-
-static int take_caps(struct attrs reply, void *caps)
-{
-	*(uint64_t *)caps = attrs_number_or(reply, RDMA_EXT_ATTR_CAPS, 0);
-	return 0;
-}
-
-int ext_kernel_caps(uint64_t *caps)
-{
-	return ext_call(ext_request(RDMA_EXT_CMD_CAPS_GET, NULL), take_caps, caps);
-}
-
-int ext_require(const struct device *device, enum rdma_ext_cap capability, const char *feature)
-{
-	uint64_t kernel_caps = 0;
+	struct connection *idle = host_cache(exchange->host, &idle_connection), connection = {};
+	/* A socket in another namespace would keep that from ending. */
+	bool is_shared = !exchange->netns->inode;
 	int err = 0;
 
-	if (device->ext_caps & capability)
-		return 0;
-	if (device->ext_caps)
-		err = ext_kernel_caps(&kernel_caps);
-	if (err)
-		return err;
-	if (kernel_caps & capability)
-		err = fail_errno(-EOPNOTSUPP, "The driver of %s has no %s", device->name, feature);
+	if (is_shared && idle->socket) {
+		connection = *idle;
+		idle->socket = NULL;
+	} else {
+		err = netns_call(exchange->netns, open_connection, &connection);
+	}
+	err = err ?: send_and_receive(&connection, exchange);
+	/* After a failure replies may be left unread, or ib_core has come back with a new number.
+	 */
+	if (is_shared && !err && !exchange->result && !idle->socket)
+		*idle = connection;
 	else
-		err = fail_errno(-EOPNOTSUPP, "This kernel has no %s", feature);
-	if (capability == RDMA_EXT_CAP_PACE)
-		return remedy_hint(err, FEATURE_PACING, device);
-	if (capability == RDMA_EXT_CAP_COUNTER_SETS)
-		return remedy_hint(err, FEATURE_COUNTER_SETS, device);
+		close_connection(&connection);
 	return err;
+}
+
+static int transact(struct host *host, const struct netns *netns, struct nl_msg *request,
+		    reply_handler handler, void *context)
+{
+	struct exchange exchange = { host,
+				     netns,
+				     nlmsg_hdr(request),
+				     .is_generic = true,
+				     .handler = handler,
+				     .context = context };
+	int err = exchange_run(&exchange, converse);
+
+	nlmsg_free(request);
+	if (err)
+		return fail_errno(err, "Cannot talk to the kernel's " RDMA_EXT_GENL_NAME
+				       " netlink family");
+	return exchange.result;
+}
+
+int ext_call(const struct device *device, struct nl_msg *request, reply_handler handler,
+	     void *context)
+{
+	return transact(device->host, &device->netns, request, handler, context);
+}
+
+int ext_dump(const struct device *device, struct nl_msg *request, reply_handler handler,
+	     void *context)
+{
+	nlmsg_hdr(request)->nlmsg_flags |= NLM_F_DUMP;
+	return ext_call(device, request, handler, context);
+}
+
+static int take_capabilities(struct attrs reply, void *capabilities)
+{
+	*(uint64_t *)capabilities = attrs_number_or(reply, RDMA_EXT_ATTR_CAPS, 0);
+	return 0;
+}
+
+uint64_t ext_kernel_capabilities(struct host *host)
+{
+	uint64_t capabilities = 0;
+
+	quietly(transact(host, &(struct netns){}, ext_request(RDMA_EXT_CMD_CAPS_GET, NULL),
+			 take_capabilities, &capabilities));
+	return capabilities;
 }

@@ -8,23 +8,13 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "kernel/nldev.h"
 #include "kernel/sysfs.h"
 
 struct table {
-	int folder;
+	struct directory directory;
 	bool is_infiniband, is_iwarp, is_roce; /* EFA is none of these */
 	struct buffer gid, type, netdev;
 };
-
-static int read_slot_file(const struct table *table, const char *kind, uint32_t index,
-			  struct buffer *text)
-{
-	char path[sizeof("gid_attrs/types/4294967295")];
-
-	snprintf(path, sizeof(path), "%s/%u", kind, index);
-	return file_read(table->folder, path, text);
-}
 
 /* An empty slot is all zeroes or, with some drivers, a subnet prefix alone. */
 static bool is_empty(const struct table *table, const struct in6_addr *gid)
@@ -40,7 +30,8 @@ static struct value read_type(struct table *table, uint32_t index)
 {
 	if (table->is_infiniband || table->is_iwarp)
 		return number_value(table->is_iwarp ? GID_IWARP : GID_IB);
-	if (!table->is_roce || read_slot_file(table, "gid_attrs/types", index, &table->type))
+	if (!table->is_roce ||
+	    file_read(table->directory, &table->type, "gid_attrs/types/%u", index))
 		return (struct value){};
 	return number_value(streq(table->type.data, "RoCE v2") ? GID_ROCE_V2 : GID_ROCE_V1);
 }
@@ -48,7 +39,7 @@ static struct value read_type(struct table *table, uint32_t index)
 /* 1 for a filled slot, 0 for one that is empty or unreadable, -ENOENT past the last. */
 static int read_slot(struct table *table, struct gid *gid)
 {
-	int err = read_slot_file(table, "gids", gid->index, &table->gid);
+	int err = file_read(table->directory, &table->gid, "gids/%u", gid->index);
 
 	if (err)
 		return err == -ENOENT ? err : 0;
@@ -57,17 +48,15 @@ static int read_slot(struct table *table, struct gid *gid)
 	gid->text = table->gid.data;
 	gid->type = read_type(table, gid->index);
 	gid->is_address = table->is_roce;
-	err = read_slot_file(table, "gid_attrs/ndevs", gid->index, &table->netdev);
+	err = file_read(table->directory, &table->netdev, "gid_attrs/ndevs/%u", gid->index);
 	gid->netdev = err || !table->netdev.length ? NULL : table->netdev.data;
 	return 1;
 }
 
 int gid_list(const struct device *device, uint32_t port, record_handler handler, void *context)
 {
-	AUTO_FREE char *path = sysfs_path(device, port, "");
 	const char *link_layer = sysfs_link_layer(device, port) ?: "";
-	bool is_iwarp =
-		streq(attrs_string(device->attrs, RDMA_NLDEV_ATTR_DEV_PROTOCOL) ?: "", "iw");
+	bool is_iwarp = device_speaks(device, "iw");
 	struct table table = {
 		.is_infiniband = streq(link_layer, LINK_LAYER_INFINIBAND),
 		.is_iwarp = is_iwarp,
@@ -75,16 +64,15 @@ int gid_list(const struct device *device, uint32_t port, record_handler handler,
 	};
 	struct gid gid = { .port = port };
 	const struct record record = { .device = device, .data = &gid };
-	int filled, err = 0;
+	int filled, err = sysfs_open(device, port, &table.directory);
 
-	table.folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (table.folder < 0)
-		return hint(fail_errno(-errno, "Cannot read the GIDs in %s", path),
-			    "Mount the sysfs of this network namespace on /sys.");
+	if (err)
+		err = hint(fail_errno(err, "Cannot read the GIDs in %s", table.directory.path),
+			   "Mount the sysfs of this network namespace on /sys.");
 	for (; !err && (filled = read_slot(&table, &gid)) >= 0; gid.index++)
 		if (filled)
 			err = handler(&record, context);
-	close(table.folder);
+	directory_close(&table.directory);
 	buffer_free(&table.gid);
 	buffer_free(&table.type);
 	buffer_free(&table.netdev);
@@ -122,19 +110,45 @@ static bool comes_from(const struct in6_addr *gid, const struct sockaddr *addres
 	}
 }
 
-/* The name alone proves nothing: every pod calls its interface net1. */
-bool gid_is_foreign(const struct gid *gid, const struct ifaddrs *interfaces)
+static void forget(void *interfaces)
 {
+	freeifaddrs(*(struct ifaddrs **)interfaces);
+}
+
+struct question {
+	struct host *host;
+	const struct gid *gid;
+};
+
+/* The name alone proves nothing: every pod calls its interface net1. */
+static int find_interface(const void *context, UNUSED struct buffer *answer)
+{
+	static const struct cache_type cache = { sizeof(struct ifaddrs *), .release = forget };
+	const struct question *question = context;
+	struct ifaddrs **interfaces = host_cache(question->host, &cache);
+	const char *netdev = question->gid->netdev;
+
+	if (!*interfaces && getifaddrs(interfaces))
+		return -errno;
+	/* An IPv4 address may have a label, such as eth0:1, in place of the name. */
+	for (const struct ifaddrs *each = *interfaces; each; each = each->ifa_next)
+		if (starts_with(each->ifa_name, netdev) &&
+		    strchr(":", each->ifa_name[strlen(netdev)]) && each->ifa_addr &&
+		    comes_from(&question->gid->raw, each->ifa_addr))
+			return 0;
+	return -EADDRNOTAVAIL;
+}
+
+int gid_is_foreign(struct host *host, const struct gid *gid)
+{
+	CLEANUP(buffer_free) struct buffer none = {};
+	int err;
+
 	if (!gid->is_address || !gid->netdev)
 		return false;
-	for (const struct ifaddrs *each = interfaces; each; each = each->ifa_next) {
-		/* An IPv4 address may have a label, such as eth0:1, in place of the name. */
-		bool has_name = streq(each->ifa_name, gid->netdev) ||
-				(starts_with(each->ifa_name, gid->netdev) &&
-				 each->ifa_name[strlen(gid->netdev)] == ':');
-
-		if (has_name && each->ifa_addr && comes_from(&gid->raw, each->ifa_addr))
-			return false;
-	}
-	return true;
+	err = host_ask(host, &none, find_interface, &(struct question){ host, gid },
+		       "interface %s has %s", gid->netdev, gid->text);
+	if (err && err != -EADDRNOTAVAIL)
+		return fail_errno(err, "Cannot list the addresses of this network namespace");
+	return err != 0;
 }

@@ -30,12 +30,10 @@ int gid_list(const struct device *device, uint32_t port, record_handler handler,
 /* Whether it is an IP address that no router forwards. */
 bool gid_is_link_local(const struct gid *gid);
 
-struct ifaddrs;
-
 /*
  * Whether it belongs to an interface of another network namespace, and so cannot be used here.
- * In shared mode every namespace sees them all. @interfaces are this one's, from getifaddrs().
+ * In shared mode every namespace sees them all. 1, 0 or an error.
  */
-bool gid_is_foreign(const struct gid *gid, const struct ifaddrs *interfaces);
+int gid_is_foreign(struct host *host, const struct gid *gid);
 
 #endif

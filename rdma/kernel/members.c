@@ -2,10 +2,9 @@
 #include "kernel/members.h"
 
 #include "base/error.h"
-#include "base/idmap.h"
 #include "kernel/ext.h"
+#include "kernel/feature.h"
 #include "kernel/restrack.h"
-#include "kernel/snapshot.h"
 #include "record/keyed.h"
 
 #define LQPN_MAX 0xffffff
@@ -24,15 +23,15 @@ static int take_lqpns(struct attrs reply, void *lqpns)
 /* For a row that had no room for them. */
 static int fetch(const struct record *record, struct ranges *lqpns)
 {
-	struct ext_request *request = ext_request(RDMA_EXT_CMD_MEMBERS_GET, record->device);
+	struct nl_msg *request = ext_request(RDMA_EXT_CMD_MEMBERS_GET, record->device);
 	uint64_t id;
 	int err;
 
 	if (record_number(record, RDMA_NLDEV_ATTR_RES_SRQN, &id))
-		ext_put_u32(request, RDMA_EXT_ATTR_SRQN, id);
+		nla_put_u32(request, RDMA_EXT_ATTR_SRQN, id);
 	else if (record_number(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, &id))
-		ext_put_u32(request, RDMA_EXT_ATTR_CNTN, id);
-	err = ext_dump(request, take_lqpns, lqpns);
+		nla_put_u32(request, RDMA_EXT_ATTR_CNTN, id);
+	err = ext_dump(record->device, request, take_lqpns, lqpns);
 	if (err != -ENOENT)
 		return err;
 	/* It has gone since its row was sent, and all its QPs before it. */
@@ -75,8 +74,6 @@ struct srq_index {
 	char *message;
 };
 
-static struct idmap indexes; /* by device */
-
 static void free_index(void *value)
 {
 	struct srq_index *index = value;
@@ -86,9 +83,9 @@ static void free_index(void *value)
 	free(index);
 }
 
-static void forget(void)
+static void forget(void *indexes)
 {
-	idmap_clear(&indexes, free_index);
+	idmap_clear(indexes, free_index);
 }
 
 static int note_srq(const struct record *record, void *context)
@@ -99,7 +96,7 @@ static int note_srq(const struct record *record, void *context)
 
 	vec_for_each(range, &lqpns)
 		vec_push(&index->served,
-			 (struct served){ *range, restrack_id(&restrack_srq, record->attrs) });
+			 (struct served){ *range, restrack_id(&kinds[KIND_SRQ], record->attrs) });
 	return err;
 }
 
@@ -112,21 +109,22 @@ static int compare_served(const void *a, const void *b)
 
 static const struct srq_index *index_of(const struct device *device)
 {
-	struct srq_index *index = idmap_get(&indexes, device->index);
+	static const struct cache_type by_device = { sizeof(struct idmap), .release = forget };
+	struct idmap *indexes = host_cache(device->host, &by_device);
+	struct srq_index *index = idmap_get(indexes, device->index);
 
 	if (index)
 		return index;
 	index = xcalloc(1, sizeof(*index));
-	idmap_put(&indexes, device->index, index);
-	snapshot_on_end(forget);
+	idmap_put(indexes, device->index, index);
 
 	index->err = restrack_list(&(struct restrack_query){
-		.kind = &restrack_srq,
+		.kind = &kinds[KIND_SRQ],
 		.link.device = device,
 		.handler = note_srq,
 		.context = index,
 	});
-	if (index->err == -EINVAL && !restrack_is_listed(&restrack_srq, device))
+	if (index->err == -EINVAL && !restrack_is_listed(&kinds[KIND_SRQ], device))
 		index->err =
 			fail_errno(-EOPNOTSUPP, "This kernel does not say which SRQ a QP uses");
 	if (index->err)
@@ -154,7 +152,7 @@ static int find_in_srq_lists(const struct record *qp, struct value *srqn)
 
 int members_srq_of(const struct record *qp, struct value *srqn)
 {
-	if (!(qp->device->ext_caps & RDMA_EXT_CAP_QP_SRQN))
+	if (!device_has(qp->device, FEATURE_QP_SRQN))
 		return find_in_srq_lists(qp, srqn);
 	*srqn = keyed_find(qp->attrs, RDMA_EXT_KEY_SRQN, false);
 	return 0;

@@ -1,127 +1,133 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/netns.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <linux/mount.h>
-#include <linux/nsfs.h>
 #include <mntent.h>
+#include <net/if.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/error.h"
-#include "base/idmap.h"
+#include "base/number.h"
 
 #define OWN_NAMESPACE "/proc/thread-self/ns/net"
 #define NAMED_NAMESPACES "/run/netns/"
 
-struct search {
-	bool (*adopt)(struct netns *netns, void *context);
-	void *context;
-	struct idmap seen;
-};
-
 /* The kernel shows the settings that are common to all namespaces only in the first. */
-bool netns_is_initial(void)
+bool netns_is_initial(struct host *host)
 {
-	return access("/proc/sys/net/core/netdev_budget", F_OK) == 0;
+	return !file_access(host_root(host), F_OK, "/proc/sys/net/core/netdev_budget");
 }
 
-static bool is_new(struct search *search, const char *path)
+static int find_interface(const void *name, UNUSED struct buffer *answer)
+{
+	return if_nametoindex(name) ? 0 : -ENODEV;
+}
+
+bool netns_has_interface(struct host *host, const char *name)
+{
+	CLEANUP(buffer_free) struct buffer none = {};
+
+	return !host_ask(host, &none, find_interface, name, "interface %s", name);
+}
+
+/* As "INODE PATH" and a NUL. */
+static void add_if_new(struct buffer *list, struct idmap *seen, const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) || idmap_get(&search->seen, status.st_ino))
-		return false;
-	idmap_put(&search->seen, status.st_ino, search);
-	return true;
+	if (stat(path, &status) || idmap_get(seen, status.st_ino))
+		return;
+	if (seen->count)
+		buffer_printf(list, "%" PRIu64 " %s%c", (uint64_t)status.st_ino, path, '\0');
+	idmap_put(seen, status.st_ino, seen);
 }
 
-static void offer(struct search *search, const char *path)
-{
-	int fd = is_new(search, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-	struct netns *netns;
-	struct stat status;
-
-	if (fd < 0)
-		return;
-	if (fstat(fd, &status) || ioctl(fd, NS_GET_NSTYPE) != CLONE_NEWNET) {
-		close(fd);
-		return;
-	}
-	netns = xcalloc(1, sizeof(*netns));
-	*netns = (struct netns){ fd, status.st_ino, .sysfs = -1 };
-	if (starts_with(path, NAMED_NAMESPACES))
-		netns->name = xstrdup(path + strlen(NAMED_NAMESPACES));
-	else
-		netns->name = xasprintf("%" PRIu64, netns->inode);
-	if (!search->adopt(netns, search->context))
-		netns_close(netns);
-}
-
-static void offer_matches(struct search *search, const char *pattern)
+static void add_matches(struct buffer *list, struct idmap *seen, const char *pattern)
 {
 	glob_t paths;
 
 	if (glob(pattern, GLOB_NOSORT, NULL, &paths))
 		return;
 	for (size_t i = 0; i < paths.gl_pathc; i++)
-		offer(search, paths.gl_pathv[i]);
+		add_if_new(list, seen, paths.gl_pathv[i]);
 	globfree(&paths);
 }
 
-static void offer_mounts(struct search *search)
+/* The first that it sees is our own, and is left out. */
+static int find_others(UNUSED const void *question, struct buffer *list)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
+	struct idmap seen = {};
 
 	if (!mounts)
-		return;
+		return -errno;
+	add_if_new(list, &seen, OWN_NAMESPACE);
+	add_matches(list, &seen, NAMED_NAMESPACES "*");
 	while ((mount = getmntent(mounts)))
 		if (streq(mount->mnt_type, "nsfs"))
-			offer(search, mount->mnt_dir);
+			add_if_new(list, &seen, mount->mnt_dir);
 	endmntent(mounts);
+	add_matches(list, &seen, "/proc/[1-9]*/ns/net");
+	idmap_clear(&seen, NULL);
+	return 0;
 }
 
-void netns_each_other(bool (*adopt)(struct netns *netns, void *context), void *context)
+void netns_each_other(struct host *host, void (*visit)(const struct netns *netns, void *context),
+		      void *context)
 {
-	struct search search = { adopt, .context = context };
+	CLEANUP(buffer_free) struct buffer list = {};
 
-	if (is_new(&search, OWN_NAMESPACE)) {
-		offer_matches(&search, NAMED_NAMESPACES "*");
-		offer_mounts(&search);
-		offer_matches(&search, "/proc/[1-9]*/ns/net");
+	host_ask(host, &list, find_others, NULL, "network namespaces");
+	for (size_t offset = 0; offset < list.length;) {
+		char *path = list.data + offset;
+		struct netns netns;
+
+		offset += strlen(path) + 1;
+		netns.name = strsep(&path, " ");
+		netns.path = path;
+		if (!path || !number_parse(netns.name, &netns.inode) || !netns.inode)
+			continue;
+		if (starts_with(path, NAMED_NAMESPACES))
+			netns.name = path + strlen(NAMED_NAMESPACES);
+		visit(&netns, context);
 	}
-	idmap_clear(&search.seen, NULL);
 }
 
-void netns_close(struct netns *netns)
+static int enter(const struct netns *netns)
 {
-	if (netns->sysfs >= 0)
-		close(netns->sysfs);
-	close(netns->fd);
-	free(netns->name);
-	free(netns);
+	int fd = open(netns->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), err;
+	struct stat status;
+
+	if (fd < 0)
+		return -errno;
+	/* The process that led there may have moved, or its pid be another's by now. */
+	if (fstat(fd, &status) || status.st_ino != netns->inode)
+		err = -ESTALE;
+	else
+		err = setns(fd, CLONE_NEWNET) ? -errno : 0;
+	close(fd);
+	return err;
 }
 
 int netns_call(const struct netns *netns, int (*function)(void *context), void *context)
 {
 	int home, result;
 
-	if (!netns)
+	if (!netns->inode)
 		return function(context);
 	home = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
 	if (home < 0)
-		return fail_errno(-errno, "Cannot open " OWN_NAMESPACE);
+		return -errno;
 	/* Staying first shows that the way back is open, which it is not from a user namespace. */
-	if (setns(home, CLONE_NEWNET) || setns(netns->fd, CLONE_NEWNET)) {
-		result = fail_errno(-errno, "Cannot enter the network namespace %s", netns->name);
-	} else {
+	result = setns(home, CLONE_NEWNET) ? -errno : enter(netns);
+	if (!result) {
 		result = function(context);
 		if (setns(home, CLONE_NEWNET))
 			abort();
@@ -143,9 +149,33 @@ static int mount_sysfs(UNUSED void *context)
 	return mount;
 }
 
-int netns_sysfs(struct netns *netns)
+static void unmount(void *sysfs)
 {
-	if (netns->sysfs < 0)
-		netns->sysfs = netns_call(netns, mount_sysfs, NULL);
-	return netns->sysfs < 0 ? -1 : netns->sysfs;
+	directory_close(sysfs);
+	free(sysfs);
+}
+
+static void unmount_all(void *mounts)
+{
+	idmap_clear(mounts, unmount);
+}
+
+int netns_open_class(struct host *host, const struct netns *netns, struct directory *directory,
+		     const char *path)
+{
+	static const struct cache_type mounts = { sizeof(struct idmap), .release = unmount_all };
+	struct directory *sysfs;
+
+	if (!netns->inode)
+		return directory_open(host_root(host), directory, "/sys/class/%s", path);
+	sysfs = idmap_get(host_cache(host, &mounts), netns->inode);
+	if (!sysfs) {
+		int fd = host_is_replayed(host) ? -1 : netns_call(netns, mount_sysfs, NULL);
+
+		sysfs = xcalloc(1, sizeof(*sysfs));
+		*sysfs = (struct directory){ host, xasprintf("netns %s: /sys", netns->name),
+					     MAX(fd, -1) };
+		idmap_put(host_cache(host, &mounts), netns->inode, sysfs);
+	}
+	return directory_open(*sysfs, directory, "class/%s", path);
 }

@@ -3,33 +3,32 @@
 #ifndef RDMA_KERNEL_NETNS_H
 #define RDMA_KERNEL_NETNS_H
 
-#include "base/util.h"
+#include "kernel/file.h"
 
-/* While one is open its namespace cannot end, and so cannot give its devices back to the host. */
+/* All zeroes is our own. Nothing holds one open, since that would keep it from ending. */
 struct netns {
-	int fd;
 	uint64_t inode;
-	char *name; /* as "ip netns" has it, or else the inode number, as "lsns" has it */
-	int sysfs;  /* -1 until netns_sysfs() has mounted it */
+	const char *name; /* as "ip netns" has it, or else the inode number, as "lsns" has it */
+	const char *path; /* of a file that leads there */
 };
 
 /* Whether this process is in the network namespace that the host booted with. */
-bool netns_is_initial(void);
+bool netns_is_initial(struct host *host);
+
+bool netns_has_interface(struct host *host, const char *name);
+
+/* Visit, once each, the other namespaces that are mounted or have a process. */
+void netns_each_other(struct host *host, void (*visit)(const struct netns *netns, void *context),
+		      void *context);
 
 /*
- * Hand over, once each, the other namespaces that this process may open and that are mounted or
- * have a process. @adopt says whether it keeps one; it must then call netns_close().
- */
-void netns_each_other(bool (*adopt)(struct netns *netns, void *context), void *context);
-void netns_close(struct netns *netns);
-
-/*
- * Call @function with this thread in @netns, or with NULL where it is. A socket stays in the
- * namespace that it was made in. Gives the function's result, or an error.
+ * Call @function with this thread in @netns. A socket stays in the namespace that it was made in.
+ * Gives the function's result or a negative errno, and no message.
  */
 int netns_call(const struct netns *netns, int (*function)(void *context), void *context);
 
-/* A descriptor of the top of the namespace's sysfs, or -1. It is mounted where nobody sees it. */
-int netns_sysfs(struct netns *netns);
+/* Open @path in the namespace's /sys/class. Another's sysfs is mounted where nobody sees it. */
+int netns_open_class(struct host *host, const struct netns *netns, struct directory *directory,
+		     const char *path);
 
 #endif

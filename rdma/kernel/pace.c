@@ -2,60 +2,61 @@
 #include "kernel/pace.h"
 
 #include <fcntl.h>
+#include <netlink/msg.h>
 
 #include "base/error.h"
 #include "base/units.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/ext.h"
 #include "kernel/remedy.h"
 
 static const struct {
 	enum rdma_ext_attr attr;
 	enum rdma_ext_pace_cap cap;
 	const char *noun;
-} kinds[] = {
+} targets[] = {
 	[PACE_QP] = { RDMA_EXT_ATTR_LQPN, RDMA_EXT_PACE_CAP_QP, "QP" },
 	[PACE_PROCESS] = { RDMA_EXT_ATTR_PACE_PID, RDMA_EXT_PACE_CAP_PROCESS, "process" },
 	[PACE_CGROUP] = { RDMA_EXT_ATTR_PACE_CGROUP_ID, RDMA_EXT_PACE_CAP_CGROUP, "cgroup" },
 };
 
-struct recipient {
-	const struct device *device;
-	record_handler handler;
-	void *context;
-};
-
-int pace_require(const struct device *device)
+static int call(const struct device *device, struct nl_msg *request, reply_handler handler,
+		void *context)
 {
-	return ext_require(device, RDMA_EXT_CAP_PACE, "pacing");
+	int err = feature_require(device, FEATURE_PACING);
+
+	if (!err)
+		return ext_call(device, request, handler, context);
+	nlmsg_free(request);
+	return err;
 }
 
-static struct ext_request *entry_request(enum rdma_ext_cmd command, const struct device *device,
-					 uint32_t index)
+static struct nl_msg *entry_request(enum rdma_ext_cmd command, const struct device *device,
+				    uint32_t index)
 {
-	struct ext_request *request = ext_request(command, device);
+	struct nl_msg *request = ext_request(command, device);
 
 	if (index != PACE_ANY_INDEX)
-		ext_put_u32(request, RDMA_EXT_ATTR_PACE_INDEX, index);
+		nla_put_u32(request, RDMA_EXT_ATTR_PACE_INDEX, index);
 	return request;
 }
 
-static struct ext_request *with_params(struct ext_request *request,
-				       const struct pace_params *params)
+static struct nl_msg *with_params(struct nl_msg *request, const struct pace_params *params)
 {
-	ext_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, params->rate);
-	ext_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, params->burst);
-	ext_put_u32(request, RDMA_EXT_ATTR_PACE_PKTSIZE, params->pktsize);
+	nla_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, params->rate);
+	nla_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, params->burst);
+	nla_put_u32(request, RDMA_EXT_ATTR_PACE_PKTSIZE, params->pktsize);
 	if (params->dedicated)
-		ext_put_flag(request, RDMA_EXT_ATTR_PACE_DEDICATED);
+		nla_put_flag(request, RDMA_EXT_ATTR_PACE_DEDICATED);
 	return request;
 }
 
-static struct ext_request *with_target(struct ext_request *request, struct pace_target target)
+static struct nl_msg *with_target(struct nl_msg *request, struct pace_target target)
 {
 	if (target.kind == PACE_CGROUP)
-		ext_put_u64(request, kinds[target.kind].attr, target.id);
+		nla_put_u64(request, targets[target.kind].attr, target.id);
 	else
-		ext_put_u32(request, kinds[target.kind].attr, target.id);
+		nla_put_u32(request, targets[target.kind].attr, target.id);
 	return request;
 }
 
@@ -66,7 +67,7 @@ static int take_limits(struct attrs reply, void *limits)
 		.max_rate = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_MAX_RATE, 0),
 		.rate_step = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_RATE_STEP, 1),
 		.max_entries = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_MAX_ENTRIES, 0),
-		.caps = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_CAPS, 0),
+		.abilities = attrs_number_or(reply, RDMA_EXT_ATTR_PACE_CAPS, 0),
 	};
 	return 0;
 }
@@ -74,9 +75,7 @@ static int take_limits(struct attrs reply, void *limits)
 int pace_limits(const struct device *device, struct pace_limits *limits)
 {
 	*limits = (struct pace_limits){};
-	return pace_require(device) ?:
-		       ext_call(ext_request(RDMA_EXT_CMD_PACE_CAPS_GET, device), take_limits,
-				limits);
+	return call(device, ext_request(RDMA_EXT_CMD_PACE_CAPS_GET, device), take_limits, limits);
 }
 
 static int check_rate(const struct device *device, const struct pace_limits *limits, uint64_t rate)
@@ -100,11 +99,11 @@ int pace_check(const struct device *device, enum pace_kind kind, uint64_t rate)
 	struct pace_limits limits;
 	int err = pace_limits(device, &limits);
 
-	if (err || limits.caps & kinds[kind].cap)
+	if (err || limits.abilities & targets[kind].cap)
 		return err ?: check_rate(device, &limits, rate);
 	error_set("%s cannot pace a %s; see 'rdma pace show limits'.", device->name,
-		  kinds[kind].noun);
-	return remedy_hint(-EOPNOTSUPP, FEATURE_PACING, device);
+		  targets[kind].noun);
+	return remedy_hint(-EOPNOTSUPP, device->host, device, FEATURE_PACING);
 }
 
 /* The kernel gives the range in bits per second, and does not name the rate. */
@@ -135,38 +134,29 @@ static int take_entry(struct attrs reply, void *context)
 	return 0;
 }
 
-static int hand_over(const struct recipient *recipient, const void *row)
-{
-	return recipient->handler(&(struct record){ .device = recipient->device, .data = row },
-				  recipient->context);
-}
-
 static int list_entry(struct attrs reply, void *recipient)
 {
 	struct pace_entry entry;
 
 	take_entry(reply, &entry);
-	return hand_over(recipient, &entry);
+	return recipient_take_row(recipient, &entry);
 }
 
-/* Where RDMA is on a v1 hierarchy no path starts at the v2 mount, so the kernel's will have to do.
- */
-static char *path_at_mount(const char *path)
+/* Beside a v1 mount no path starts at the v2 hierarchy, so the kernel's will have to do. */
+static char *path_at_mount(struct host *host, const char *path)
 {
-	const struct cgroup_mount *mount;
-	AUTO_FREE char *line = NULL;
+	AUTO_FREE char *line = path ? xasprintf("0::%s", path) : NULL;
 
 	if (!path)
 		return NULL;
-	if (cgroup_mount_find(&mount) || mount->is_v1)
-		return xstrdup(path);
-	line = xasprintf("0::%s", path);
-	return cgroup_path_from_proc(line);
+	return cgroup_is_v2(host) ? cgroup_path_from_proc(host, line) : xstrdup(path);
 }
 
-static int list_binding(struct attrs reply, void *recipient)
+static int list_binding(struct attrs reply, void *context)
 {
-	AUTO_FREE char *path = path_at_mount(attrs_string(reply, RDMA_EXT_ATTR_PACE_CGROUP_PATH));
+	const struct recipient *recipient = context;
+	AUTO_FREE char *path = path_at_mount(recipient->device->host,
+					     attrs_string(reply, RDMA_EXT_ATTR_PACE_CGROUP_PATH));
 	struct pace_binding binding = {
 		.cgroup = path,
 		.owns_entry = attrs_find(reply, RDMA_EXT_ATTR_PACE_OWNER),
@@ -176,10 +166,10 @@ static int list_binding(struct attrs reply, void *recipient)
 	};
 
 	take_entry(reply, &binding.entry);
-	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
+	for (size_t kind = 0; kind < ARRAY_SIZE(targets); kind++) {
 		binding.target.kind = kind;
-		if (attr_number(attrs_find(reply, kinds[kind].attr), &binding.target.id))
-			return hand_over(recipient, &binding);
+		if (attr_number(attrs_find(reply, targets[kind].attr), &binding.target.id))
+			return recipient_take_row(recipient, &binding);
 	}
 	return 0;
 }
@@ -187,26 +177,24 @@ static int list_binding(struct attrs reply, void *recipient)
 int pace_list_entries(const struct device *device, uint32_t index, record_handler handler,
 		      void *context)
 {
-	return pace_require(device) ?:
-		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_GET, device, index), list_entry,
-				&(struct recipient){ device, handler, context });
+	return feature_require(device, FEATURE_PACING) ?:
+		       ext_dump(device, entry_request(RDMA_EXT_CMD_PACE_GET, device, index),
+				list_entry, &(struct recipient){ device, handler, context });
 }
 
 int pace_list_bindings(const struct device *device, uint32_t index, record_handler handler,
 		       void *context)
 {
-	return pace_require(device) ?:
-		       ext_dump(entry_request(RDMA_EXT_CMD_PACE_BINDING_GET, device, index),
+	return feature_require(device, FEATURE_PACING) ?:
+		       ext_dump(device, entry_request(RDMA_EXT_CMD_PACE_BINDING_GET, device, index),
 				list_binding, &(struct recipient){ device, handler, context });
 }
 
 int pace_get_binding(const struct device *device, struct pace_target target, record_handler handler,
 		     void *context)
 {
-	return pace_require(device) ?:
-		       ext_call(with_target(ext_request(RDMA_EXT_CMD_PACE_BINDING_GET, device),
-					    target),
-				list_binding, &(struct recipient){ device, handler, context });
+	return call(device, with_target(ext_request(RDMA_EXT_CMD_PACE_BINDING_GET, device), target),
+		    list_binding, &(struct recipient){ device, handler, context });
 }
 
 static int copy_entry(const struct record *record, void *entry)
@@ -231,62 +219,48 @@ int pace_find_entry(const struct device *device, uint32_t index, struct pace_ent
 int pace_alloc(const struct device *device, const struct pace_params *params,
 	       struct pace_entry *entry)
 {
-	int err = pace_require(device);
+	struct nl_msg *request = with_params(ext_request(RDMA_EXT_CMD_PACE_ALLOC, device), params);
 
-	if (err)
-		return err;
-	err = ext_call(with_params(ext_request(RDMA_EXT_CMD_PACE_ALLOC, device), params),
-		       take_entry, entry);
-	return explain_range(device, params->rate, err);
+	return explain_range(device, params->rate, call(device, request, take_entry, entry));
 }
 
 int pace_set(const struct device *device, uint32_t index, const uint64_t *rate,
 	     const uint32_t *burst)
 {
-	struct ext_request *request;
-	int err = pace_require(device);
+	struct nl_msg *request = entry_request(RDMA_EXT_CMD_PACE_SET, device, index);
+	int err;
 
-	if (err)
-		return err;
-	request = entry_request(RDMA_EXT_CMD_PACE_SET, device, index);
 	if (rate)
-		ext_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, *rate);
+		nla_put_u64(request, RDMA_EXT_ATTR_PACE_RATE, *rate);
 	if (burst)
-		ext_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, *burst);
-	err = ext_call(request, NULL, NULL);
+		nla_put_u32(request, RDMA_EXT_ATTR_PACE_BURST, *burst);
+	err = call(device, request, NULL, NULL);
 	return rate ? explain_range(device, *rate, err) : err;
 }
 
 int pace_free(const struct device *device, uint32_t index)
 {
-	return pace_require(device) ?:
-		       ext_call(entry_request(RDMA_EXT_CMD_PACE_FREE, device, index), NULL, NULL);
+	return call(device, entry_request(RDMA_EXT_CMD_PACE_FREE, device, index), NULL, NULL);
 }
 
 int pace_bind(const struct device *device, struct pace_target target, uint32_t index)
 {
-	return pace_require(device) ?:
-		       ext_call(with_target(entry_request(RDMA_EXT_CMD_PACE_BIND, device, index),
-					    target),
-				NULL, NULL);
+	return call(device,
+		    with_target(entry_request(RDMA_EXT_CMD_PACE_BIND, device, index), target), NULL,
+		    NULL);
 }
 
 int pace_cap(const struct device *device, struct pace_target target,
 	     const struct pace_params *params)
 {
-	struct ext_request *request;
-	int err = pace_require(device);
+	struct nl_msg *request = with_target(ext_request(RDMA_EXT_CMD_PACE_BIND, device), target);
 
-	if (err)
-		return err;
-	request = with_target(ext_request(RDMA_EXT_CMD_PACE_BIND, device), target);
 	return explain_range(device, params->rate,
-			     ext_call(with_params(request, params), NULL, NULL));
+			     call(device, with_params(request, params), NULL, NULL));
 }
 
 int pace_unbind(const struct device *device, struct pace_target target)
 {
-	return pace_require(device) ?:
-		       ext_call(with_target(ext_request(RDMA_EXT_CMD_PACE_UNBIND, device), target),
-				NULL, NULL);
+	return call(device, with_target(ext_request(RDMA_EXT_CMD_PACE_UNBIND, device), target),
+		    NULL, NULL);
 }

@@ -3,14 +3,14 @@
 #ifndef RDMA_KERNEL_PACE_H
 #define RDMA_KERNEL_PACE_H
 
-#include "kernel/ext.h"
+#include "kernel/device.h"
 
 #define PACE_ANY_INDEX 0
 
 struct pace_limits {
 	uint64_t min_rate, max_rate;
 	uint32_t rate_step, max_entries;
-	uint32_t caps; /* enum rdma_ext_pace_cap */
+	uint32_t abilities; /* enum rdma_ext_pace_cap */
 };
 
 struct pace_params {
@@ -49,14 +49,8 @@ struct pace_binding {
 	struct value bytes, wait_ns; /* absent if the device does not count */
 };
 
-static inline bool pace_is_supported(const struct device *device)
-{
-	return device->ext_caps & RDMA_EXT_CAP_PACE;
-}
-
 /* Every function that takes a device fails, and says what is missing, if it cannot pace. */
 
-int pace_require(const struct device *device);
 int pace_limits(const struct device *device, struct pace_limits *limits);
 /* Whether pace_cap() would take a target of this kind at this rate. Changes nothing. */
 int pace_check(const struct device *device, enum pace_kind kind, uint64_t rate);

@@ -3,37 +3,32 @@
 
 #include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/feature.h"
 
-static int pace_refuse_v1(const char *path)
+int pace_refuse_v1(const char *path)
 {
 	error_set("'%s' is a cgroup v1 path, and pacing needs cgroup v2.", path);
 	return hint(-EOPNOTSUPP, "Give 'rdma pace bind' the full path of a v2 cgroup, or a pid.");
 }
 
-/* The id of a v2 cgroup is the inode number of its folder. */
-int pace_cgroup_target(const char *path, struct pace_target *target)
+/* The id of a v2 cgroup is the inode number of its directory. */
+int pace_cgroup_target(struct host *host, const char *path, struct pace_target *target)
 {
 	const struct cgroup_mount *mount;
-	AUTO_FREE char *folder = NULL;
-	struct statfs file_system;
-	struct stat status;
-	int err = cgroup_mount_find(&mount);
+	struct file_status status;
+	int err = cgroup_mount_find(host, &mount);
 
 	if (err)
 		return err;
 	/* Beside a v1 mount, a full path can still lead into the v2 hierarchy. */
-	folder = xasprintf("%s%s", mount->is_v1 ? "" : mount->point, path);
-	if (stat(folder, &status) || statfs(folder, &file_system))
-		err = -errno;
-	else if (!S_ISDIR(status.st_mode) || file_system.f_type != CGROUP2_SUPER_MAGIC)
+	err = file_stat(host_root(host), &status, "%s%s", mount->is_v1 ? "" : mount->point, path);
+	if (!err && (!S_ISDIR(status.mode) || status.file_system != CGROUP2_SUPER_MAGIC))
 		err = -ENOTDIR;
-	else
-		*target = (struct pace_target){ PACE_CGROUP, status.st_ino };
-
+	*target = (struct pace_target){ PACE_CGROUP, status.inode };
 	if (!err)
 		return 0;
 	if (mount->is_v1)
@@ -92,7 +87,7 @@ static int read_lineage(struct cgroup_caps *caps, const struct device *device, c
 	int err;
 
 	do
-		err = pace_cgroup_target(above, &target) ?
+		err = pace_cgroup_target(device->host, above, &target) ?
 			      -ENOENT :
 			      pace_get_binding(device, target, keep_cap, caps);
 	while ((!err || err == -ENOENT) && path_go_up(above));
@@ -110,16 +105,16 @@ static int read_device(struct cgroup_caps *caps, const struct device *device, co
 	return err == -ENODEV ? 0 : err;
 }
 
-int cgroup_caps_read(struct cgroup_caps *caps, const char *path)
+int cgroup_caps_read(struct host *host, struct cgroup_caps *caps, const char *path)
 {
+	const struct device_array *devices;
 	const struct cgroup_mount *mount;
-	const struct device *first;
-	int err = cgroup_mount_find(&mount) ?: device_list(&first);
+	int err = cgroup_mount_find(host, &mount) ?: device_list(host, &devices);
 
 	if (err || mount->is_v1)
 		return err;
-	for_each_device(device, first)
-		if (!err && pace_is_supported(device))
+	for_each_device(device, devices)
+		if (!err && device_has(device, FEATURE_PACING))
 			err = read_device(caps, device, path);
 	cgroup_caps_sort(caps);
 	return err;
@@ -153,84 +148,4 @@ const struct cgroup_cap *cgroup_cap_in_force(const struct cgroup_caps *caps, con
 			lowest = cap;
 	} while (path_go_up(above));
 	return lowest;
-}
-
-int cap_change_add(struct cap_change *change, const struct device *device)
-{
-	const struct cgroup_mount *mount;
-	int err = change->rate == CGROUP_NO_CAP ? pace_require(device) :
-						  pace_check(device, PACE_CGROUP, change->rate);
-
-	err = err ?: cgroup_mount_find(&mount);
-	if (!err && mount->is_v1)
-		err = pace_refuse_v1(change->path);
-	if (!err)
-		vec_push(&change->devices, device);
-	return err;
-}
-
-static int change_device(const struct cap_change *change, const struct device *device)
-{
-	if (change->rate != CGROUP_NO_CAP)
-		return pace_cap(device, change->target,
-				&(struct pace_params){ .rate = change->rate });
-	if (cgroup_cap_of(&change->before, change->path, device))
-		return pace_unbind(device, change->target);
-	return 0;
-}
-
-int cap_change_apply(struct cap_change *change)
-{
-	int err;
-
-	if (!change->devices.count)
-		return 0;
-	err = pace_cgroup_target(change->path, &change->target);
-	err = err ?: cgroup_caps_read(&change->before, change->path);
-	while (!err && change->done < change->devices.count) {
-		err = change_device(change, change->devices.items[change->done]);
-		change->done += !err;
-	}
-	if (err)
-		cap_change_undo(change);
-	return err;
-}
-
-static int restore_device(const struct cap_change *change, const struct device *device)
-{
-	const struct cgroup_cap *old = cgroup_cap_of(&change->before, change->path, device);
-	CLEANUP(cgroup_caps_free) struct cgroup_caps caps = {};
-	int err = read_device(&caps, device, change->path);
-	const struct cgroup_cap *now;
-
-	cgroup_caps_sort(&caps);
-	now = cgroup_cap_of(&caps, change->path, device);
-	/* What somebody else has set since is theirs. */
-	if (err || (now ? now->entry.params.rate : CGROUP_NO_CAP) != change->rate)
-		return err;
-	if (!old)
-		return now ? pace_unbind(device, change->target) : 0;
-	if (old->owns_entry)
-		return pace_cap(device, change->target, &old->entry.params);
-	return pace_bind(device, change->target, old->entry.index);
-}
-
-void cap_change_undo(struct cap_change *change)
-{
-	while (change->done) {
-		const struct device *device = change->devices.items[--change->done];
-		char *message = error_save();
-		int err = restore_device(change, device);
-
-		error_restore(message);
-		if (err)
-			error_add("Could not put back the rate of %s on %s: %s", change->path,
-				  device->name, strerror(-err));
-	}
-}
-
-void cap_change_free(struct cap_change *change)
-{
-	vec_free(&change->devices);
-	cgroup_caps_free(&change->before);
 }

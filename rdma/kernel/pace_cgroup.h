@@ -6,7 +6,8 @@
 #include "kernel/pace.h"
 
 /* @path is from cgroup_path_parse(). A cgroup that is not on the v2 hierarchy is refused. */
-int pace_cgroup_target(const char *path, struct pace_target *target);
+int pace_cgroup_target(struct host *host, const char *path, struct pace_target *target);
+int pace_refuse_v1(const char *path);
 
 struct cgroup_cap {
 	char *path;
@@ -26,7 +27,7 @@ struct cgroup_caps {
  * Of all devices: at least those of @path and its ancestors, or with NULL every one. There are
  * none where the kernel cannot pace, or paths are cgroup v1's.
  */
-int cgroup_caps_read(struct cgroup_caps *caps, const char *path);
+int cgroup_caps_read(struct host *host, struct cgroup_caps *caps, const char *path);
 /* Or add them one by one, and then sort. A binding of another kind is left out. */
 void cgroup_caps_add(struct cgroup_caps *caps, const struct device *device,
 		     const struct pace_binding *binding);
@@ -41,25 +42,5 @@ struct cgroup_cap *cgroup_cap_of(const struct cgroup_caps *caps, const char *pat
 /* The lowest over the cgroup and its ancestors, and of equals the nearest; or NULL. */
 const struct cgroup_cap *cgroup_cap_in_force(const struct cgroup_caps *caps, const char *path,
 					     const struct device *device);
-
-#define CGROUP_NO_CAP UINT64_MAX
-
-/* One rate on several devices: all of them, or none. Start with { .path, .rate }. */
-struct cap_change {
-	const char *path;
-	uint64_t rate; /* CGROUP_NO_CAP lifts the cap */
-	VEC(const struct device *) devices;
-	size_t done;
-	struct pace_target target;
-	struct cgroup_caps before;
-};
-
-/* Refuses what the device cannot enforce. The cgroup need not exist yet. */
-int cap_change_add(struct cap_change *change, const struct device *device);
-/* On failure nothing stays changed. */
-int cap_change_apply(struct cap_change *change);
-/* Adds to the present error what it could not take back. */
-void cap_change_undo(struct cap_change *change);
-void cap_change_free(struct cap_change *change);
 
 #endif

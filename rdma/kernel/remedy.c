@@ -2,62 +2,33 @@
 #include "kernel/remedy.h"
 
 #include <fnmatch.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "kernel/counters.h"
 #include "kernel/sysfs.h"
-#include "uapi/rdma/nldev_numbers.h"
 
 /* The releases that kernel-patches/scripts builds for. */
 #define SERIES_RELEASES "6.12.*+deb12-amd64"
 /* MLNX_OFED and DOCA-OFED load this, with an ib_core that ours cannot replace. */
 #define VENDOR_STACK "/sys/module/mlx_compat"
 
-static bool series_fits(void)
+static bool series_fits(struct host *host)
 {
-	struct utsname host;
+	CLEANUP(buffer_free) struct buffer release = {};
 
-	return !uname(&host) && !fnmatch(SERIES_RELEASES, host.release, 0) &&
-	       access(VENDOR_STACK, F_OK);
-}
-
-static enum rdma_driver_id driver_of(const struct device *device)
-{
-	char *message = error_save();
-	enum rdma_driver_id driver = device ? device_driver(device) : RDMA_DRIVER_UNKNOWN;
-
-	error_restore(message);
-	return driver;
-}
-
-static bool has_qp_counters(const struct device *device)
-{
-	char *message = error_save();
-	bool has = device && counters_can_bind(device);
-
-	error_restore(message);
-	return has;
-}
-
-static bool has_file(const struct device *device, const char *file)
-{
-	AUTO_FREE char *path = sysfs_path(device, 0, file);
-
-	return !access(path, F_OK);
+	return !file_read(host_root(host), &release, "/proc/sys/kernel/osrelease") &&
+	       !fnmatch(SERIES_RELEASES, release.data, 0) &&
+	       file_access(host_root(host), F_OK, VENDOR_STACK);
 }
 
 /* A function's rate is set through the PF's Ethernet interface, so InfiniBand has none. */
 static const char *adapter_cap(const struct device *device)
 {
-	const char *protocol = attrs_string(device->attrs, RDMA_NLDEV_ATTR_DEV_PROTOCOL);
-
-	if (!protocol || !streq(protocol, "roce"))
+	if (!device_speaks(device, "roce"))
 		return NULL;
-	if (has_file(device, "device/physfn"))
+	if (sysfs_has(device, 0, "device/physfn"))
 		return "The adapter can cap this whole virtual function: on the host, 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
-	if (has_file(device, "device/sriov_totalvfs"))
+	if (sysfs_has(device, 0, "device/sriov_totalvfs"))
 		return "The adapter can cap a virtual function: give the job one, and run 'ip link set PF vf N max_tx_rate MBITS', or in switchdev mode 'devlink port function rate set'.";
 	return NULL;
 }
@@ -70,14 +41,15 @@ static const char *pacing_instead(const struct device *device, enum rdma_driver_
 		       "rdma-tool cannot cap a job's traffic on this adapter, with any kernel.";
 }
 
-const char *remedy_for(enum feature feature, const struct device *device)
+const char *remedy_for(struct host *host, const struct device *device, enum feature feature)
 {
-	enum rdma_driver_id driver = driver_of(device);
-	bool modules_fit = series_fits() && !(device && device->ext_caps);
+	enum rdma_driver_id driver = device ? device_driver(device) : RDMA_DRIVER_UNKNOWN;
+	bool modules_fit = series_fits(host) && !(device && device_has(device, FEATURE_FAMILY));
 	bool modules_serve_driver = modules_fit && driver == RDMA_DRIVER_RXE;
 
 	switch (feature) {
-	case FEATURE_LISTINGS:
+	case FEATURE_EXACT_DUMPS:
+	case FEATURE_MEMBERS:
 		return modules_fit ?
 			       "The rdma-tool kernel modules make listings fast, exact and whole." :
 			       NULL;
@@ -88,7 +60,7 @@ const char *remedy_for(enum feature feature, const struct device *device)
 	case FEATURE_COUNTER_SETS:
 		if (modules_serve_driver)
 			return "The rdma-tool kernel modules give soft RoCE counter sets.";
-		if (has_qp_counters(device))
+		if (device && device_has(device, FEATURE_QP_COUNTERS))
 			return "'rdma statistic qp bind' makes a counter that lasts while it has QPs.";
 		return NULL;
 	case FEATURE_PACING:
@@ -96,16 +68,30 @@ const char *remedy_for(enum feature feature, const struct device *device)
 			return "The rdma-tool kernel modules give soft RoCE rate caps.";
 		return pacing_instead(device, driver);
 	case FEATURE_CGROUP_KINDS:
-		if (series_fits())
+		if (series_fits(host))
 			return "A kernel built with the whole rdma-tool series limits each kind of object, and memory.";
 		return NULL;
+	default:
+		return NULL;
 	}
-	return NULL;
 }
 
-int remedy_hint(int err, enum feature feature, const struct device *device)
+int remedy_hint(int err, struct host *host, const struct device *device, enum feature feature)
 {
-	const char *remedy = remedy_for(feature, device);
+	const char *remedy = remedy_for(host, device, feature);
 
 	return remedy ? hint(err, "%s", remedy) : err;
+}
+
+int feature_require(const struct device *device, enum feature feature)
+{
+	const char *name = feature == FEATURE_PACING ? "pacing" : "counter sets";
+
+	if (device_has(device, feature))
+		return 0;
+	if (kernel_has(device->host, device, feature))
+		error_set_errno(-EOPNOTSUPP, "The driver of %s has no %s", device->name, name);
+	else
+		error_set_errno(-EOPNOTSUPP, "This kernel has no %s", name);
+	return remedy_hint(-EOPNOTSUPP, device->host, device, feature);
 }

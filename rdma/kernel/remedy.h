@@ -6,23 +6,17 @@
 #ifndef RDMA_KERNEL_REMEDY_H
 #define RDMA_KERNEL_REMEDY_H
 
-#include "kernel/device.h"
-
-enum feature {
-	FEATURE_LISTINGS, /* exact, and of SRQs and counters with any number of QPs */
-	FEATURE_QP_COUNTERS,
-	FEATURE_COUNTER_SETS,
-	FEATURE_PACING,
-	FEATURE_CGROUP_KINDS /* a limit on each kind of object, and on memory */
-};
+#include "kernel/feature.h"
 
 /*
  * A sentence that says how this host gets @feature for @device or, if it cannot, what it has
- * instead. NULL if there is neither. @device may be NULL. Keeps the present error message.
+ * instead. NULL if there is neither. @device may be NULL. Leaves no message.
  */
-const char *remedy_for(enum feature feature, const struct device *device);
-
+const char *remedy_for(struct host *host, const struct device *device, enum feature feature);
 /* Add that sentence, if there is one, to the present message. Returns @err. */
-int remedy_hint(int err, enum feature feature, const struct device *device);
+int remedy_hint(int err, struct host *host, const struct device *device, enum feature feature);
+
+/* For pacing and counter sets: 0, or -EOPNOTSUPP and whether the kernel or the driver lacks it. */
+int feature_require(const struct device *device, enum feature feature);
 
 #endif

@@ -5,7 +5,6 @@
 #include "kernel/coverage.h"
 #include "kernel/nldev.h"
 #include "kernel/remedy.h"
-#include "uapi/rdma/rdma_ext.h"
 
 #define PASS_LIMIT 8
 
@@ -14,14 +13,15 @@ struct walk {
 	struct record record;
 	struct buffer *held;	   /* by port, when rows must wait for their turn */
 	struct coverage *coverage; /* NULL if the kernel's dumps are exact */
+	uint32_t only_port;	   /* if the dump has to be of all ports */
 	unsigned int pass, empty_messages;
 	bool probing, handled;
 };
 
-static struct nlmsghdr *prepare(struct nldev_request *request, const struct restrack_query *query,
-				uint32_t port)
+static struct nldev_request *prepare(struct nldev_request *request,
+				     const struct restrack_query *query, uint32_t port)
 {
-	const struct restrack_kind *kind = query->kind;
+	const struct kind_info *kind = query->kind;
 
 	nldev_prepare(request, query->raw ? kind->raw_command : kind->command, query->link.device,
 		      port);
@@ -29,9 +29,9 @@ static struct nlmsghdr *prepare(struct nldev_request *request, const struct rest
 		mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, kind->stat_resource);
 	/* Only QPs are ever hidden, and a kernel that lacks this attribute refuses it for counters.
 	 */
-	if (query->driver_details && kind == &restrack_qp)
+	if (query->driver_details && kind == &kinds[KIND_QP])
 		mnl_attr_put_u8(&request->header, RDMA_NLDEV_ATTR_DRIVER_DETAILS, true);
-	return &request->header;
+	return request;
 }
 
 static uint32_t port_of(struct attrs object)
@@ -39,12 +39,12 @@ static uint32_t port_of(struct attrs object)
 	return attrs_number_or(object, RDMA_NLDEV_ATTR_PORT_INDEX, 0);
 }
 
-inline uint64_t restrack_id(const struct restrack_kind *kind, struct attrs object)
+inline uint64_t restrack_id(const struct kind_info *kind, struct attrs object)
 {
 	uint64_t id = attrs_number_or(object, kind->id, 0);
 
 	/* Every port has its own QP 0 and QP 1. */
-	if (unlikely(id <= 1) && kind == &restrack_qp &&
+	if (unlikely(id <= 1) && kind == &kinds[KIND_QP] &&
 	    attrs_number_or(object, RDMA_NLDEV_ATTR_RES_TYPE, UINT8_MAX) <= QP_TYPE_GSI)
 		id |= port_of(object) << 24;
 	return (uint32_t)id;
@@ -71,6 +71,8 @@ static inline int take_object(struct walk *walk, struct attrs object)
 	const struct selection *link = &walk->query->link;
 	uint32_t port = walk->held || link->portless ? port_of(object) : 0;
 
+	if (unlikely(walk->only_port) && port_of(object) != walk->only_port)
+		return 0;
 	if (!port)
 		return hand_over(walk, object);
 	if (!link->portless)
@@ -104,14 +106,15 @@ static int check_progress(struct walk *walk)
 		return 0;
 	fail_kernel(-EMSGSIZE, NULL);
 	error_add("One %s on %s has more QPs than this kernel can put in a message, so neither it nor any after it can be listed.",
-		  query->kind->name, query->link.device->name);
-	return remedy_hint(-EMSGSIZE, FEATURE_LISTINGS, query->link.device);
+		  query->kind->noun, query->link.device->name);
+	return remedy_hint(-EMSGSIZE, query->link.device->host, query->link.device,
+			   FEATURE_MEMBERS);
 }
 
 static int take_message(struct attrs reply, void *context)
 {
 	struct walk *walk = context;
-	const struct restrack_kind *kind = walk->query->kind;
+	const struct kind_info *kind = walk->query->kind;
 	struct attrs table = attrs_nest(reply, kind->table);
 
 	if (!table.length)
@@ -142,7 +145,7 @@ static int take_reply(struct attrs reply, void *context)
 	/* A driver's type comes after the core's, and a record has the last. */
 	record_set_attrs(&walk->record, reply);
 	/* Whether a dump would have hidden this one depends on the kernel. Let a dump decide. */
-	if (walk->probing && !walk->query->driver_details && walk->query->kind == &restrack_qp &&
+	if (walk->probing && !walk->query->driver_details && walk->query->kind == &kinds[KIND_QP] &&
 	    record_number_or(&walk->record, RDMA_NLDEV_ATTR_RES_TYPE, 0) == QP_TYPE_DRIVER)
 		return -EPROTO;
 	walk->handled = true;
@@ -160,8 +163,8 @@ static int get(struct walk *walk, uint32_t id)
 
 	walk->handled = false;
 	do {
-		mnl_attr_put_u32(prepare(&request, query, port), query->kind->id, id);
-		err = nldev_get(&request.header, take_reply, walk);
+		mnl_attr_put_u32(&prepare(&request, query, port)->header, query->kind->id, id);
+		err = nldev_get(&request, take_reply, walk);
 	} while (err == -EAGAIN && !walk->handled && port && port++ < last_port);
 	return err;
 }
@@ -198,12 +201,14 @@ static int dump(struct walk *walk)
 	struct nldev_request request;
 
 	walk->empty_messages = 0;
-	return nldev_dump_shifted(prepare(&request, walk->query, walk->query->link.port),
-				  walk->pass, take_message, walk);
+	return nldev_dump(prepare(&request, walk->query,
+				  walk->only_port ? 0 : walk->query->link.port),
+			  walk->pass, take_message, walk);
 }
 
 static int dump_until_whole(struct walk *walk)
 {
+	const struct device *device = walk->query->link.device;
 	CLEANUP(coverage_free) struct coverage coverage;
 	int err;
 
@@ -221,47 +226,38 @@ static int dump_until_whole(struct walk *walk)
 		return err;
 	fail_kernel(-EAGAIN, NULL);
 	error_add("The %ss of %s changed too fast for this kernel to list them all in %d tries; some may be missing. Try again.",
-		  walk->query->kind->name, walk->query->link.device->name, PASS_LIMIT);
-	return remedy_hint(-EAGAIN, FEATURE_LISTINGS, walk->query->link.device);
+		  walk->query->kind->noun, device->name, PASS_LIMIT);
+	return remedy_hint(-EAGAIN, device->host, device, FEATURE_EXACT_DUMPS);
 }
 
-bool restrack_is_listed(const struct restrack_kind *kind, const struct device *device)
+bool restrack_is_listed(const struct kind_info *kind, const struct device *device)
 {
 	const struct restrack_query query = { .kind = kind, .link.device = device };
-	char *message = error_save();
 	struct nldev_request request;
-	int err;
 
-	/* No object has this id. A kernel that knows the command says so; another finds it invalid. */
-	mnl_attr_put_u32(prepare(&request, &query, kind->per_port), kind->id, UINT32_MAX);
-	err = nldev_get(&request.header, NULL, NULL);
-	error_restore(message);
-	return err != -EINVAL || device_is_gone(device);
+	/* No object has this id. A kernel that knows the command says so; another finds it invalid.
+	 */
+	mnl_attr_put_u32(&prepare(&request, &query, kind->per_port)->header, kind->id, UINT32_MAX);
+	return quietly(nldev_get(&request, NULL, NULL)) != -EINVAL || device_is_gone(device);
 }
 
 int restrack_list(const struct restrack_query *query)
 {
 	const struct device *device = query->link.device;
 	struct walk walk = { .query = query, .record.device = device };
-	char *message;
 	int err;
 
+	/* A recording has one dump for the whole device. */
+	if (device->host->recording)
+		walk.only_port = query->link.port;
 	if (query->by_port && query->kind->per_port && !query->link.port)
 		walk.held = xcalloc(device->port_count + 1, sizeof(*walk.held));
 	/* Raw rows have no id to go by. */
-	if (device->ext_caps & RDMA_EXT_CAP_EXACT_DUMPS || query->raw || !query->kind->id)
+	if (device_has(device, FEATURE_EXACT_DUMPS) || query->raw || !query->kind->id)
 		err = dump(&walk);
 	else
 		err = dump_until_whole(&walk);
-	if (!walk.held)
-		return err;
-	if (!err)
-		return release_held(&walk);
-
-	message = error_save();
-	release_held(&walk);
-	error_restore(message);
-	return err;
+	return walk.held ? first_error(err, release_held(&walk)) : err;
 }
 
 int restrack_list_id(const struct restrack_query *query, uint64_t id)
@@ -272,7 +268,7 @@ int restrack_list_id(const struct restrack_query *query, uint64_t id)
 	if (id > UINT32_MAX)
 		return 0;
 	/* QP 0 and QP 1 are filed under other numbers. */
-	if (query->kind == &restrack_qp && id <= 1)
+	if (query->kind == &kinds[KIND_QP] && id <= 1)
 		return restrack_list(query);
 	err = get(&walk, id);
 	if (!is_settled(&walk, err))
@@ -295,7 +291,7 @@ static int take_if_sought(const struct record *record, void *context)
 	    id != search->id)
 		return 0;
 	search->found = true;
-	return search->query->handler(record, search->query->context);
+	return search->query->handler ? search->query->handler(record, search->query->context) : 0;
 }
 
 int restrack_find(const struct restrack_query *query, uint32_t id)

@@ -4,6 +4,7 @@
 #define RDMA_KERNEL_RESTRACK_H
 
 #include "kernel/device.h"
+#include "kernel/kinds.h"
 
 /* From enum ib_qp_type, which is not in the UAPI. */
 #define QP_TYPE_GSI 1
@@ -16,20 +17,8 @@
 #define QP_SQD 4
 #define QP_SQE 5
 
-struct restrack_kind {
-	const char *name;
-	uint16_t command, raw_command;
-	uint16_t stat_resource; /* what STAT_GET is to list */
-	uint16_t table, id;	/* attributes; id is 0 if the objects have none */
-	bool per_port;
-};
-
-extern const struct restrack_kind restrack_qp, restrack_cm_id, restrack_cq, restrack_mr,
-	restrack_pd, restrack_ctx, restrack_srq, restrack_frmr_pools, restrack_counter,
-	restrack_mr_statistics;
-
 struct restrack_query {
-	const struct restrack_kind *kind;
+	const struct kind_info *kind;
 	struct selection link; /* must have a device */
 	bool driver_details;   /* also the driver's own QPs */
 	bool raw;	       /* the driver's bytes in place of the fields */
@@ -40,9 +29,9 @@ struct restrack_query {
 
 /*
  * Whether this kernel lists such objects at all: before Linux 5.13, not contexts or SRQs. It costs
- * one request, and keeps the present error message. For the kinds that "rdma res" has an id for.
+ * one request, and leaves no message. For the kinds that "rdma res" has an id for.
  */
-bool restrack_is_listed(const struct restrack_kind *kind, const struct device *device);
+bool restrack_is_listed(const struct kind_info *kind, const struct device *device);
 
 /* Hand over each object once. One that lives through the call is never missed, on any kernel. */
 int restrack_list(const struct restrack_query *query);
@@ -52,7 +41,7 @@ int restrack_list_id(const struct restrack_query *query, uint64_t id);
 
 /*
  * Hand over the object of the selection that shows this id, also where the kernel gives it only in
- * a dump. -ENOENT if there is none.
+ * a dump. -ENOENT if there is none. The handler may be NULL.
  */
 int restrack_find(const struct restrack_query *query, uint32_t id);
 
@@ -60,9 +49,14 @@ int restrack_find(const struct restrack_query *query, uint32_t id);
 int restrack_get(const struct restrack_query *query, uint32_t id);
 
 /* The number under which the kernel files the object with these attributes. */
-uint64_t restrack_id(const struct restrack_kind *kind, struct attrs object);
+uint64_t restrack_id(const struct kind_info *kind, struct attrs object);
 
-/* The bytes that an object registers: 0 unless it is an MR. */
-uint64_t restrack_registered_bytes(const struct record *record);
+/* The bytes that an MR registers. An implicit on-demand one has the length 2^64 - 1, and none. */
+static inline uint64_t restrack_registered_bytes(const struct record *mr)
+{
+	uint64_t length = record_number_or(mr, RDMA_NLDEV_ATTR_RES_MRLEN, 0);
+
+	return length == UINT64_MAX ? 0 : length;
+}
 
 #endif

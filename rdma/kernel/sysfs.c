@@ -1,73 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/sysfs.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "base/number.h"
-#include "kernel/netns.h"
 
-static struct buffer scratch;
-
-/* Devices and network interfaces show only in the sysfs of their own network namespace. */
-static char *class_path(const struct device *device, const char *class, const char *member)
+int sysfs_open(const struct device *device, uint32_t port, struct directory *directory)
 {
-	if (device->netns)
-		return xasprintf("/proc/self/fd/%d/class/%s/%s", netns_sysfs(device->netns), class,
-				 member);
-	return xasprintf("/sys/class/%s/%s", class, member);
+	AUTO_FREE char *path = port ? xasprintf("infiniband/%s/ports/%u", device->name, port) :
+				      xasprintf("infiniband/%s", device->name);
+
+	return netns_open_class(device->host, &device->netns, directory, path);
 }
 
-char *sysfs_path(const struct device *device, uint32_t port, const char *name)
+bool sysfs_has(const struct device *device, uint32_t port, const char *name)
 {
-	AUTO_FREE char *directory = class_path(device, "infiniband", device->name);
+	CLEANUP(directory_close) struct directory directory;
 
-	if (port)
-		return xasprintf("%s/ports/%u/%s", directory, port, name);
-	return xasprintf("%s/%s", directory, name);
+	return !sysfs_open(device, port, &directory) && !file_access(directory, F_OK, "%s", name);
 }
 
-/* Valid until the next call; empty if the file cannot be read. */
-static const char *read_text(const struct device *device, uint32_t port, const char *name)
+/* To be freed; empty if the file cannot be read. Closes @directory. */
+static char *take_text(struct directory *directory, const char *name)
 {
-	AUTO_FREE char *path = sysfs_path(device, port, name);
+	struct buffer text = {};
 
-	return file_read(AT_FDCWD, path, &scratch) ? "" : scratch.data;
+	if (file_read(*directory, &text, "%s", name))
+		text.length = 0;
+	directory_close(directory);
+	return buffer_string(&text);
 }
 
-static struct value parse_number(const char *text)
+static char *read_text(const struct device *device, uint32_t port, const char *name)
 {
-	uint64_t number;
+	struct directory directory;
 
-	return number_parse(text, &number) ? number_value(number) : (struct value){};
+	sysfs_open(device, port, &directory);
+	return take_text(&directory, name);
+}
+
+/* Network interfaces too show only in the sysfs of their own network namespace. */
+static char *read_netdev_text(const struct device *device, const char *netdev, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("net/%s", netdev);
+	struct directory directory;
+
+	netns_open_class(device->host, &device->netns, &directory, path);
+	return take_text(&directory, name);
+}
+
+/* Frees @text. */
+static struct value take_number(char *text)
+{
+	struct value value = {};
+
+	value.present = number_parse(text, &value.number);
+	free(text);
+	return value.present ? value : (struct value){};
 }
 
 const char *sysfs_link_layer(const struct device *device, uint32_t port)
 {
-	const char *text = read_text(device, port, "link_layer");
+	AUTO_FREE char *text = read_text(device, port, "link_layer");
 
 	if (streq(text, LINK_LAYER_INFINIBAND))
 		return LINK_LAYER_INFINIBAND;
 	return streq(text, LINK_LAYER_ETHERNET) ? LINK_LAYER_ETHERNET : NULL;
 }
 
-/* The same for a file of a network interface. */
-static const char *read_netdev_text(const struct device *device, const char *netdev,
-				    const char *name)
-{
-	AUTO_FREE char *directory = class_path(device, "net", netdev);
-	AUTO_FREE char *path = xasprintf("%s/%s", directory, name);
-
-	return file_read(AT_FDCWD, path, &scratch) ? "" : scratch.data;
-}
-
 /* The file holds Mbit/s, or -1, and cannot be read while the interface is down. */
 static struct value netdev_rate(const struct device *device, const char *netdev)
 {
-	struct value rate = parse_number(read_netdev_text(device, netdev, "speed"));
+	struct value rate = take_number(read_netdev_text(device, netdev, "speed"));
 
 	rate.number *= 1000000;
 	return rate;
@@ -76,10 +82,11 @@ static struct value netdev_rate(const struct device *device, const char *netdev)
 /* "2.5 Gb/sec (1X SDR)" */
 static struct value infiniband_rate(const struct device *device, uint32_t port)
 {
+	AUTO_FREE char *text = read_text(device, port, "rate");
 	char *unit;
-	double gigabits = strtod(read_text(device, port, "rate"), &unit);
+	double gigabits = strtod(text, &unit);
 
-	if (gigabits <= 0 || !starts_with(unit, " Gb/sec"))
+	if (!(gigabits > 0 && gigabits < 1e9) || !starts_with(unit, " Gb/sec"))
 		return (struct value){};
 	return number_value((uint64_t)(gigabits * 1e9));
 }
@@ -98,10 +105,12 @@ struct value sysfs_port_rate(const struct record *port)
 /* The last name in the path that one of the device's symbolic links leads to. */
 static char *link_target(const struct device *device, const char *name)
 {
-	AUTO_FREE char *path = sysfs_path(device, 0, name);
-	char target[PATH_MAX] = "";
+	CLEANUP(directory_close) struct directory directory;
+	CLEANUP(buffer_free) struct buffer target = {};
 
-	return readlink(path, target, sizeof(target) - 1) > 0 ? xstrdup(basename(target)) : NULL;
+	if (sysfs_open(device, 0, &directory) || file_read_link(directory, &target, "%s", name))
+		return NULL;
+	return xstrdup(basename(target.data));
 }
 
 char *sysfs_pci_address(const struct device *device)
@@ -114,67 +123,37 @@ char *sysfs_pci_address(const struct device *device)
 /* The file holds -1 for none. */
 struct value sysfs_numa_node(const struct device *device)
 {
-	return parse_number(read_text(device, 0, "device/numa_node"));
+	return take_number(read_text(device, 0, "device/numa_node"));
 }
 
 /* mlx5 in switchdev mode has a port for each vport. The first is the uplink. */
 bool sysfs_is_representor(const struct device *device, uint32_t port)
 {
-	AUTO_FREE char *first_gid = sysfs_path(device, port, "gids/0");
-
 	return port > 1 && streq(sysfs_link_layer(device, port) ?: "", LINK_LAYER_ETHERNET) &&
-	       access(first_gid, F_OK) != 0;
-}
-
-void sysfs_each_counter(const struct device *device, uint32_t port, const char *kind,
-			void (*visit)(int directory, const char *name, void *context),
-			void *context)
-{
-	AUTO_FREE char *path = sysfs_path(device, port, kind);
-	DIR *directory = opendir(path);
-	const struct dirent *file;
-
-	if (!directory)
-		return;
-	while ((file = readdir(directory)))
-		if (file->d_name[0] != '.' && !streq(file->d_name, "lifespan"))
-			visit(dirfd(directory), file->d_name, context);
-	closedir(directory);
-}
-
-int sysfs_read_counter(int directory, const char *name, uint64_t *count)
-{
-	if (file_read(directory, name, &scratch))
-		return -EIO;
-	if (starts_with(scratch.data, "N/A"))
-		return -ENOENT;
-	return number_parse(scratch.data, count) ? 0 : -EIO;
+	       !sysfs_has(device, port, "gids/0");
 }
 
 char *sysfs_state_of_speedless_netdev(const struct device *device, const char *netdev)
 {
-	const char *state;
+	AUTO_FREE char *state = netdev_rate(device, netdev).present ?
+					NULL :
+					read_netdev_text(device, netdev, "operstate");
 
-	if (netdev_rate(device, netdev).present)
-		return NULL;
-	state = read_netdev_text(device, netdev, "operstate");
-	return *state ? xstrdup(state) : NULL;
+	return state && *state ? xstrdup(state) : NULL;
 }
 
-void sysfs_each_verbs_node(void (*visit)(const char *node, const char *device_name, void *context),
+void sysfs_each_verbs_node(struct host *host,
+			   void (*visit)(const char *node, const char *device_name, void *context),
 			   void *context)
 {
-	glob_t nodes;
+	CLEANUP(string_list_free) struct string_list nodes = {};
+	CLEANUP(buffer_free) struct buffer name = {};
 
-	if (glob("/sys/class/infiniband_verbs/uverbs*", 0, NULL, &nodes))
-		return;
-	for (size_t i = 0; i < nodes.gl_pathc; i++) {
-		AUTO_FREE char *path = xasprintf("%s/ibdev", nodes.gl_pathv[i]);
-
-		if (!file_read(AT_FDCWD, path, &scratch))
-			visit(basename(nodes.gl_pathv[i]), scratch.data, context);
-	}
-	globfree(&nodes);
+	directory_list(host_root(host), &nodes, false, "/sys/class/infiniband_verbs");
+	vec_for_each(node, &nodes)
+		if (!file_read(host_root(host), &name, "/sys/class/infiniband_verbs/%s/ibdev",
+			       *node))
+			visit(*node, name.data, context);
 }
 
 struct node_search {
@@ -196,7 +175,7 @@ char *sysfs_verbs_node(const struct device *device)
 {
 	struct node_search search = { .device = device };
 
-	sysfs_each_verbs_node(match_node, &search);
+	sysfs_each_verbs_node(device->host, match_node, &search);
 	if (search.matches < 2)
 		return search.node;
 	free(search.node);

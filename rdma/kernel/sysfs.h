@@ -4,13 +4,13 @@
 #define RDMA_KERNEL_SYSFS_H
 
 #include "kernel/device.h"
-#include "kernel/file.h"
 
 #define LINK_LAYER_INFINIBAND "InfiniBand"
 #define LINK_LAYER_ETHERNET "Ethernet"
 
-/* The place of @name in the folder of a port or, with port 0, of the device. Free it. */
-char *sysfs_path(const struct device *device, uint32_t port, const char *name);
+/* The directory of a port or, with port 0, of the device. Close it whether or not this fails. */
+int sysfs_open(const struct device *device, uint32_t port, struct directory *directory);
+bool sysfs_has(const struct device *device, uint32_t port, const char *name);
 
 /* One of the two above, or NULL. */
 const char *sysfs_link_layer(const struct device *device, uint32_t port);
@@ -24,18 +24,12 @@ struct value sysfs_numa_node(const struct device *device);
 /* Whether the port stands for a function behind the adapter's own switch, and carries no RDMA. */
 bool sysfs_is_representor(const struct device *device, uint32_t port);
 
-/* Visit the names of a port's "counters", which are InfiniBand's, or of its "hw_counters". */
-void sysfs_each_counter(const struct device *device, uint32_t port, const char *kind,
-			void (*visit)(int directory, const char *name, void *context),
-			void *context);
-/* -ENOENT if the port says that it lacks this one, and -EIO if the read fails. No message. */
-int sysfs_read_counter(int directory, const char *name, uint64_t *count);
-
 /* The operstate of a network interface that does not know its speed, to be freed; or NULL. */
 char *sysfs_state_of_speedless_netdev(const struct device *device, const char *netdev);
 
 /* Visit the verbs nodes of the devices in all network namespaces. */
-void sysfs_each_verbs_node(void (*visit)(const char *node, const char *device_name, void *context),
+void sysfs_each_verbs_node(struct host *host,
+			   void (*visit)(const char *node, const char *device_name, void *context),
 			   void *context);
 /* The name in /dev/infiniband of the device's verbs node, to be freed; or NULL. */
 char *sysfs_verbs_node(const struct device *device);

@@ -1,66 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/task.h"
 
-#include <errno.h>
+#include <inttypes.h>
 #include <linux/capability.h>
-#include <pwd.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/idmap.h"
+#include "base/error.h"
 #include "base/number.h"
 #include "kernel/cgroup_census.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/job.h"
-#include "kernel/snapshot.h"
+#include "kernel/file.h"
 
-struct task {
-	uint32_t id, uid;
-	uint64_t pinned_kib;
-	bool may_lock_all;
-	bool comm_read, status_read, cgroups_read, job_sought;
-	char *comm, *cgroups, *cgroup, *job;
-	struct task *process;
+struct tasks {
+	struct idmap by_id;
+	struct buffer text; /* of the last file */
 };
 
-static struct idmap tasks, user_names;
-static struct buffer scratch;
+struct procfs {
+	bool is_known;
+	int distance; /* in pid namespaces, from its own to ours; negative if it cannot see us */
+};
 
 static void free_task(void *value)
 {
 	struct task *task = value;
 
+	free(task->names);
 	free(task->comm);
 	free(task->cgroups);
 	free(task->cgroup);
-	free(task->job);
 	free(task);
 }
 
-static void forget(void)
+static void forget(void *cache)
 {
-	idmap_clear(&tasks, free_task);
-	idmap_clear(&user_names, free);
+	struct tasks *tasks = cache;
+
+	idmap_clear(&tasks->by_id, free_task);
+	buffer_free(&tasks->text);
 }
 
-struct task *task_get(uint32_t id)
+static struct tasks *tasks_of(struct host *host)
 {
-	struct task *task = idmap_get(&tasks, id);
+	static const struct cache_type cache = { sizeof(struct tasks), .release = forget };
 
-	if (likely(task))
-		return task;
-	task = xcalloc(1, sizeof(*task));
-	task->id = id;
-	idmap_put(&tasks, id, task);
-	snapshot_on_end(forget);
+	return host_cache(host, &cache);
+}
+
+struct task *task_get(struct host *host, uint32_t id)
+{
+	struct idmap *by_id = &tasks_of(host)->by_id;
+	struct task *task = idmap_get(by_id, id);
+
+	if (unlikely(!task)) {
+		task = xmemdup(&(struct task){ host, .id = id }, sizeof(*task));
+		idmap_put(by_id, id, task);
+	}
 	return task;
-}
-
-uint32_t task_id(const struct task *task)
-{
-	return task->id;
 }
 
 /* The first number on the line of a status file that starts with @key. */
@@ -80,65 +78,70 @@ static bool status_number(const char *status, const char *key, uint64_t *number)
 	return status_number_in(status, key, 10, number);
 }
 
-/* How many pid namespaces lie between that of /proc and ours; negative if /proc cannot see us. */
-static int procfs_distance(void)
+static int procfs_distance(struct host *host)
 {
-	static bool known;
-	static int distance;
-	const char *ids;
+	static const struct cache_type cache = { sizeof(struct procfs),
+						 .lifetime = CACHE_FOR_EVER };
+	struct procfs *procfs = host_cache(host, &cache);
+	struct buffer *status = &tasks_of(host)->text;
 
-	if (known)
-		return distance;
-	known = true;
-	distance = -1;
-	if (file_read(AT_FDCWD, "/proc/self/status", &scratch))
-		return distance;
+	if (procfs->is_known)
+		return procfs->distance;
+	*procfs = (struct procfs){ true, -1 };
+	if (file_read(host_root(host), status, "/proc/self/status"))
+		return procfs->distance;
 	/* One id for each namespace; a kernel without namespaces has no such line. */
-	for (ids = file_line_after(scratch.data, "NSpid:") ?: "\t"; *ids && *ids != '\n'; ids++)
-		distance += *ids == '\t';
-	return distance;
+	for (const char *ids = file_line_after(status->data, "NSpid:") ?: "\t";
+	     *ids && *ids != '\n'; ids++)
+		procfs->distance += *ids == '\t';
+	return procfs->distance;
+}
+
+static int describe_pidfd(const void *id, struct buffer *text)
+{
+	int pidfd = (int)syscall(SYS_pidfd_open, *(const uint32_t *)id, 0), err;
+
+	if (pidfd < 0)
+		return -errno;
+	err = file_read(host_root(&(struct host){ .root = "" }), text, "/proc/self/fdinfo/%d",
+			pidfd);
+	close(pidfd);
+	return err;
 }
 
 /* In an outer namespace's /proc our id is a stranger's, but a pidfd tells the right one. */
-static bool id_in_procfs(uint32_t id, uint64_t *number)
+static bool id_in_procfs(const struct task *task, uint64_t *id)
 {
-	char path[sizeof("/proc/self/fdinfo/2147483647")];
-	bool found;
-	int pidfd;
+	struct buffer *text = &tasks_of(task->host)->text;
+	int distance = procfs_distance(task->host);
 
-	*number = id;
-	if (procfs_distance() <= 0)
-		return procfs_distance() == 0;
-	pidfd = (int)syscall(SYS_pidfd_open, id, 0);
-	if (pidfd < 0)
-		return false;
-	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", pidfd);
-	found = !file_read(AT_FDCWD, path, &scratch) && status_number(scratch.data, "Pid:", number);
-	close(pidfd);
-	return found;
+	*id = task->id;
+	if (distance <= 0)
+		return distance == 0;
+	return !host_ask(task->host, text, describe_pidfd, &task->id, "pidfd %u", task->id) &&
+	       status_number(text->data, "Pid:", id);
 }
 
-static int task_read(struct task *task, const char *name, struct buffer *text)
+/* Valid until the next file is read. */
+static const char *task_read(const struct task *task, const char *name)
 {
-	char path[64];
+	struct buffer *text = &tasks_of(task->host)->text;
 	uint64_t id;
 
-	if (!id_in_procfs(task->id, &id))
-		return -ESRCH;
-	snprintf(path, sizeof(path), "/proc/%u/%s", (unsigned int)id, name);
-	return file_read(AT_FDCWD, path, text);
-}
-
-static char *read_copy(struct task *task, const char *name)
-{
-	return task_read(task, name, &scratch) ? NULL : xstrdup(scratch.data);
+	if (!id_in_procfs(task, &id) ||
+	    file_read(host_root(task->host), text, "/proc/%" PRIu64 "/%s", id, name))
+		return NULL;
+	return text->data;
 }
 
 const char *task_comm(struct task *task)
 {
-	if (unlikely(!task->comm_read))
-		task->comm = read_copy(task, "comm");
-	task->comm_read = true;
+	if (unlikely(!task->has_read_comm)) {
+		const char *text = task_read(task, "comm");
+
+		task->comm = text ? xstrdup(text) : NULL;
+		task->has_read_comm = true;
+	}
 	return task->comm;
 }
 
@@ -148,111 +151,101 @@ static void take_comm(struct task *task, const char *status)
 	const char *name = file_line_after(status, "Name:\t");
 	size_t length = name ? strcspn(name, "\n\\") : 0;
 
-	if (task->comm_read || !name || name[length] != '\n')
+	if (task->has_read_comm || !name || name[length] != '\n')
 		return;
 	task->comm = must_allocate(strndup(name, length));
-	task->comm_read = true;
+	task->has_read_comm = true;
 }
 
 static void read_status(struct task *task)
 {
+	const char *status = task_read(task, "status");
 	uint64_t pid = task->id, uid, capabilities;
 
-	task->status_read = true;
-	if (task_read(task, "status", &scratch) || !status_number(scratch.data, "Uid:", &uid))
+	task->has_read_status = true;
+	if (!status || !status_number(status, "Uid:", &uid))
 		return;
-	/* Through another namespace's /proc only leaders can be found, and its numbers are not
-	 * ours. */
-	if (procfs_distance() == 0 && !status_number(scratch.data, "Tgid:", &pid))
+	/* Another namespace's /proc shows us only leaders, and its numbers are not ours. */
+	if (procfs_distance(task->host) == 0 && !status_number(status, "Tgid:", &pid))
 		return;
 	task->uid = uid;
-	task->process = task_get(pid);
-	take_comm(task, scratch.data);
-	status_number(scratch.data, "VmPin:", &task->pinned_kib);
-	task->may_lock_all = status_number_in(scratch.data, "CapEff:", 16, &capabilities) &&
+	task->process = task_get(task->host, pid);
+	take_comm(task, status);
+	status_number(status, "VmPin:", &task->pinned_kib);
+	task->may_lock_all = status_number_in(status, "CapEff:", 16, &capabilities) &&
 			     capabilities >> CAP_IPC_LOCK & 1;
 }
 
 struct task *task_process(struct task *task)
 {
-	if (unlikely(!task->status_read))
+	if (unlikely(!task->has_read_status))
 		read_status(task);
 	return task->process;
 }
 
-const char *user_name(uint32_t uid)
+/* The twentieth field after the name, which may itself have spaces and brackets. */
+uint64_t task_start_time(struct task *task)
 {
-	char *name = idmap_get(&user_names, uid);
+	const char *field = strrchr(task_read(task, "stat") ?: "", ')');
+	uint64_t ticks;
 
-	if (!name) {
-		const struct passwd *user = getpwuid(uid);
-
-		name = user ? xstrdup(user->pw_name) : xasprintf("%u", uid);
-		idmap_put(&user_names, uid, name);
-		snapshot_on_end(forget);
-	}
-	return name;
+	for (int i = 0; field && i < 20; i++)
+		field = strchr(field + 1, ' ');
+	return field && number_scan(&(const char *){ field + 1 }, 10, &ticks) ? ticks : 0;
 }
 
-const char *task_user(struct task *task)
+char *task_title(struct task *task, const char *pattern)
 {
-	return task_process(task) ? user_name(task->uid) : NULL;
+	struct buffer *text = &tasks_of(task->host)->text;
+	uint64_t id;
+
+	if (!id_in_procfs(task, &id) || file_read_matching(host_root(task->host), text, pattern,
+							   "/proc/%" PRIu64 "/cmdline", id))
+		return NULL;
+	return text->length ? xstrdup(text->data) : NULL;
 }
 
-bool task_is_run_by(struct task *task, uint32_t uid)
+static int send_no_signal(const void *id, UNUSED struct buffer *answer)
 {
-	return task_process(task) && task->uid == uid;
-}
-
-char *task_title(struct task *task)
-{
-	return read_copy(task, "cmdline");
+	return kill((pid_t) * (const uint32_t *)id, 0) ? -errno : 0;
 }
 
 /* Unlike /proc, kill() tells a hidden task from one that has gone. */
-static bool may_exist(const struct task *task)
+bool task_may_exist(const struct task *task)
 {
-	return !kill((pid_t)task->id, 0) || errno != ESRCH;
+	return host_ask(task->host, &tasks_of(task->host)->text, send_no_signal, &task->id,
+			"task %u", task->id) != -ESRCH;
 }
 
-static char *read_cgroups(struct task *task)
+const char *task_cgroups(struct task *task)
 {
-	char *text = read_copy(task, "cgroup");
-	const char *listed = !text && may_exist(task) ? cgroup_census_find(task->id) : NULL;
+	const char *text;
 
-	return listed ? xstrdup(listed) : text;
+	if (likely(task->has_read_cgroups))
+		return task->cgroups;
+	task->has_read_cgroups = true;
+	text = task_read(task, "cgroup");
+	if (!text && task_may_exist(task))
+		text = cgroup_census_find(task->host, task->id);
+	if (text) {
+		task->cgroups = xstrdup(text);
+		task->cgroup = cgroup_path_from_proc(task->host, text);
+	}
+	return task->cgroups;
 }
 
 const char *task_cgroup(struct task *task)
 {
-	if (unlikely(!task->cgroups_read)) {
-		task->cgroups_read = true;
-		task->cgroups = read_cgroups(task);
-		task->cgroup = task->cgroups ? cgroup_path_from_proc(task->cgroups) : NULL;
-	}
+	task_cgroups(task);
 	return task->cgroup;
 }
 
-const char *task_job(struct task *task)
-{
-	if (unlikely(!task->job_sought)) {
-		task->job_sought = true;
-		task_cgroup(task);
-		task->job = task->cgroups ? job_from_proc(task->cgroups) : NULL;
-	}
-	return task->job;
-}
-
-bool task_is_unread(struct task *task)
-{
-	return !task_cgroup(task) && may_exist(task);
-}
-
 /* Capabilities that are held in a user namespace lift no limit. Only the host's maps every id. */
-static bool is_in_host_user_namespace(struct task *task)
+static bool is_in_host_user_namespace(const struct task *task)
 {
-	return task->uid == 0 || task_read(task, "uid_map", &scratch) ||
-	       strstr(scratch.data, " 4294967295");
+	const char *map = task->uid ? task_read(task, "uid_map") : NULL;
+
+	return !map || strstr(map, " 4294967295");
 }
 
 bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit)
@@ -260,6 +253,13 @@ bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit)
 	if (!task_process(task) || (task->may_lock_all && is_in_host_user_namespace(task)))
 		return false;
 	*pinned = task->pinned_kib * 1024;
-	return !task_read(task, "limits", &scratch) &&
-	       status_number(scratch.data, "Max locked memory", limit);
+	return status_number(task_read(task, "limits") ?: "", "Max locked memory", limit);
+}
+
+int task_fail_missing(const struct task *task)
+{
+	if (host_is_replayed(task->host))
+		return fail("The recording has no process %u; it has those that held RDMA objects.",
+			    task->id);
+	return fail("There is no process %u.", task->id);
 }

@@ -6,35 +6,46 @@
 #ifndef RDMA_KERNEL_TASK_H
 #define RDMA_KERNEL_TASK_H
 
-#include "kernel/file.h"
+#include "kernel/host.h"
 
-struct task;
+struct task {
+	struct host *host;
+	uint32_t id;
+	void *names; /* for model/owner.c; freed with the snapshot */
+
+	/* For the functions below. */
+	bool has_read_comm, has_read_status, has_read_cgroups, may_lock_all;
+	char *comm, *cgroups, *cgroup;
+	struct task *process;
+	uint32_t uid;
+	uint64_t pinned_kib;
+};
 
 /* Never NULL, and the same pointer for the same id. */
-struct task *task_get(uint32_t id);
-uint32_t task_id(const struct task *task);
+struct task *task_get(struct host *host, uint32_t id);
 
 const char *task_comm(struct task *task);
-/* The leader of its thread group. */
+/* The leader of its thread group. If there is one, the task's .uid is its real user. */
 struct task *task_process(struct task *task);
-/* The name of a user, or else the number. */
-const char *user_name(uint32_t uid);
-/* That of its real user. */
-const char *task_user(struct task *task);
-bool task_is_run_by(struct task *task, uint32_t uid);
-/* Its first argument, which a daemon may overwrite to say what it does. To be freed. */
-char *task_title(struct task *task);
-/* As cgroup_path.h has it. Known even where /proc hides the task, if the cgroup lists it. */
+/* In clock ticks since boot, which tells it from a later task with its id; 0 if unknown. */
+uint64_t task_start_time(struct task *task);
+/* Its first argument, which a daemon may overwrite, if that matches a shell pattern. To be freed.
+ */
+char *task_title(struct task *task, const char *pattern);
+/* The text of its /proc/ID/cgroup. Known even where /proc hides it, if the cgroups list it. */
+const char *task_cgroups(struct task *task);
+/* As cgroup_path.h has it. */
 const char *task_cgroup(struct task *task);
-/* As job.h has it. It may be known where the cgroup is not. */
-const char *task_job(struct task *task);
-/* Whether task_cgroup() is NULL because it could not be learnt, not because the task has exited. */
-bool task_is_unread(struct task *task);
+/* Whether it is still there, be it hidden. */
+bool task_may_exist(const struct task *task);
 
 /*
  * The bytes that its process has pinned, and the RLIMIT_MEMLOCK that they count against.
  * False if no limit applies.
  */
 bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit);
+
+/* "There is no process ID." */
+int task_fail_missing(const struct task *task);
 
 #endif

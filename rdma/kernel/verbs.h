@@ -1,20 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the kernel tells only to a verbs context. Opening one takes the driver's provider, so this
- * loads libibverbs on first use. Without it, or without access to the device, all is absent.
+ * What the kernel tells only to a verbs context. Opening one takes libibverbs and the driver's
+ * provider, so a helper does it. Without them, or without access to the device, all is zero.
  */
 #ifndef RDMA_KERNEL_VERBS_H
 #define RDMA_KERNEL_VERBS_H
 
 #include "kernel/device.h"
 
-/* The most that a device says it can hold; 0 where it does not say. */
-struct device_maxima {
-	uint64_t pd, cq, qp, srq, mr;
+struct verbs_facts {
+	uint32_t max_pd, max_cq, max_qp, max_srq, max_mr;
+	uint16_t mtus[UINT8_MAX + 1]; /* the active one of each port, in bytes */
 };
 
-struct device_maxima verbs_device_maxima(const struct device *device);
-/* The active MTU, in bytes. */
-struct value verbs_port_mtu(const struct device *device, uint32_t port);
+/* Asked once a snapshot or, if they @may_be_old, once in ten minutes. The maxima never change. */
+const struct verbs_facts *verbs_facts(const struct device *device, bool may_be_old);
 
 #endif

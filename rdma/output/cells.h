@@ -7,6 +7,7 @@
 #ifndef RDMA_OUTPUT_CELLS_H
 #define RDMA_OUTPUT_CELLS_H
 
+#include "base/buffer.h"
 #include "output/writer.h"
 
 struct cell_style {

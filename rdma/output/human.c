@@ -31,19 +31,19 @@ void human_add_value(struct buffer *out, const struct field *field, const struct
 	}
 }
 
-enum tone human_tone(const struct field *field, const struct value *value)
+enum color human_color(const struct field *field, const struct value *value)
 {
-	if (field->format == FORMAT_ENUM && field->names->tone)
-		return field->names->tone(value->number);
+	if (field->format == FORMAT_ENUM && field->names->color)
+		return field->names->color(value->number);
 	if (!value->limited || value->number < value->max - value->max / 10)
-		return TONE_NONE;
-	return value->number < value->max ? TONE_WARNING : TONE_BAD;
+		return COLOR_NONE;
+	return value->number < value->max ? COLOR_WARNING : COLOR_BAD;
 }
 
-bool human_wants_colour(void)
+bool human_wants_color(void)
 {
-	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
-	return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+	return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
 	       !(terminal && streq(terminal, "dumb"));
 }

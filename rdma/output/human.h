@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Values for people: with units, and with a tone to colour them by. */
+/* Values for people: with units, and with a color to color them by. */
 #ifndef RDMA_OUTPUT_HUMAN_H
 #define RDMA_OUTPUT_HUMAN_H
 
+#include "base/buffer.h"
 #include "record/field.h"
 
 /* Printable text for a present value that is not pairs. */
 void human_add_value(struct buffer *out, const struct field *field, const struct value *value);
-enum tone human_tone(const struct field *field, const struct value *value);
-/* Whether standard output is a terminal whose user wants colour. */
-bool human_wants_colour(void);
+enum color human_color(const struct field *field, const struct value *value);
+/* Whether standard output is a terminal whose user wants color. */
+bool human_wants_color(void);
 
 #endif

@@ -13,15 +13,7 @@ static int write_error;
 
 static void write_out(void)
 {
-	for (size_t done = 0; done < stdout_buffer.length && !write_error;) {
-		ssize_t written = write(STDOUT_FILENO, stdout_buffer.data + done,
-					stdout_buffer.length - done);
-
-		if (written >= 0)
-			done += written;
-		else if (errno != EINTR)
-			write_error = -errno;
-	}
+	write_error = write_error ?: buffer_write(&stdout_buffer, STDOUT_FILENO);
 	stdout_buffer.length = 0;
 }
 

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Aligned tables and trees, with a header. */
 #include <ctype.h>
+#include <libsmartcols.h>
 #include <locale.h>
 #include <search.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "output/human.h"
-#include "output/smartcols.h"
 #include "output/stdout.h"
 #include "output/writer.h"
 
@@ -28,7 +29,7 @@ struct table {
 	const struct listing *listing;
 	struct libscols_table *scols;
 	VEC(struct heading) headings;
-	bool coloured;
+	bool colored;
 	const struct heading *tree; /* the heading that nests the rows, or NULL */
 	void *branches;		    /* by path */
 	struct buffer text;
@@ -87,7 +88,7 @@ static void add_column(struct table *table, const struct heading *heading)
 		if (!(*c & 0x80))
 			*c = (char)toupper(*c);
 	column = must_allocate(scols_table_new_column(table->scols, table->text.data, 0, flags));
-	if (table->coloured)
+	if (table->colored)
 		must(scols_cell_set_color(scols_column_get_header(column), "bold"));
 }
 
@@ -129,10 +130,10 @@ static struct value value_under(const struct heading *heading, const struct valu
 
 static void add_line(struct table *table, const struct value *row)
 {
-	static const char *const colours[] = {
-		[TONE_GOOD] = "green",
-		[TONE_WARNING] = "brown",
-		[TONE_BAD] = "red",
+	static const char *const colors[] = {
+		[COLOR_GOOD] = "green",
+		[COLOR_WARNING] = "brown",
+		[COLOR_BAD] = "red",
 	};
 	struct libscols_line *line;
 	const char *leaf = NULL;
@@ -157,8 +158,8 @@ static void add_line(struct table *table, const struct value *row)
 			human_add_value(&table->text, &field, &value);
 		must(scols_cell_set_data(cell,
 					 table->text.length ? buffer_string(&table->text) : "-"));
-		if (table->coloured && value.present && human_tone(&field, &value))
-			must(scols_cell_set_color(cell, colours[human_tone(&field, &value)]));
+		if (table->colored && value.present && human_color(&field, &value))
+			must(scols_cell_set_color(cell, colors[human_color(&field, &value)]));
 	}
 }
 
@@ -172,14 +173,14 @@ int table_write(const struct listing *listing, struct value *const *rows, size_t
 {
 	FILE *stream = must_allocate(
 		fopencookie(NULL, "w", (cookie_io_functions_t){ .write = write_to_buffer }));
-	struct table table = { .listing = listing, .coloured = human_wants_colour() };
+	struct table table = { .listing = listing, .colored = human_wants_color() };
 	int err;
 
 	/* For the widths of characters, and for the lines of a tree. */
 	setlocale(LC_CTYPE, "");
 	table.scols = must_allocate(scols_new_table());
 	scols_table_set_stream(table.scols, stream);
-	scols_table_enable_colors(table.scols, table.coloured);
+	scols_table_enable_colors(table.scols, table.colored);
 	/* The text is printable already, and a narrow terminal is no reason to cut it. */
 	scols_table_enable_noencoding(table.scols, true);
 	scols_table_set_termforce(table.scols, SCOLS_TERMFORCE_NEVER);

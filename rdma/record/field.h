@@ -3,24 +3,23 @@
 #ifndef RDMA_RECORD_FIELD_H
 #define RDMA_RECORD_FIELD_H
 
-#include "base/buffer.h"
 #include "record/value.h"
 
 struct record;
 struct filter_term;
 
-enum tone {
-	TONE_NONE,
-	TONE_GOOD,
-	TONE_WARNING,
-	TONE_BAD
+enum color {
+	COLOR_NONE,
+	COLOR_GOOD,
+	COLOR_WARNING,
+	COLOR_BAD
 };
 
 struct names {
 	const char *const *names; /* by value, or by bit; may have holes */
 	size_t count;
 	const char *otherwise; /* for a value with no name; NULL prints "[UNKNOWN 0x2a]" */
-	enum tone (*tone)(uint64_t value); /* its colour in a table */
+	enum color (*color)(uint64_t value); /* its color in a table */
 };
 
 #define NAMES(list) .names = (list), .count = ARRAY_SIZE(list)
@@ -41,6 +40,7 @@ enum field_flag {
 	FIELD_ONE_A_LINE = 1 << 6, /* pairs: in text, a break before each */
 	FIELD_WRAPPED = 1 << 7,	   /* pairs: in text, a break before the first, then wrapped */
 	FIELD_LIMITED = 1 << 8,	   /* may have a limit beside it; for the JSON reference */
+	FIELD_FIGURE = 1 << 9,	   /* on a screen: sorts downwards, and is not searched */
 };
 
 enum member_type {
@@ -93,6 +93,7 @@ struct field {
 
 	const struct names *names;
 	uint8_t detail; /* shown from this many -d on */
+	uint8_t spare;	/* on a narrow screen, the column with the highest goes first */
 	uint16_t flags;
 
 	/*

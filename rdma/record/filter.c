@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/units.h"
-#include "record/format.h"
 
 bool field_is_filter(const struct field *field)
 {
@@ -111,9 +110,10 @@ static void free_term(struct filter_term *term)
 	free(term->text);
 }
 
-int filter_add(struct filter *filter, const struct field *field, const char *text)
+int filter_add(struct filter *filter, struct host *host, const struct field *field,
+	       const char *text)
 {
-	struct filter_term term = { .field = field, .text = xstrdup(text) };
+	struct filter_term term = { host, field, .text = xstrdup(text) };
 	int err = field->prepare ? field->prepare(&term, text) : parse_term(&term);
 	size_t place;
 

@@ -5,7 +5,10 @@
 
 #include "record/record.h"
 
+struct host;
+
 struct filter_term {
+	struct host *host; /* for the field's .prepare, to look names up on */
 	const struct field *field;
 	struct ranges numbers; /* for numbers and names */
 	bool unnamed;	       /* also any number that has no name */
@@ -20,7 +23,8 @@ struct filter {
 bool field_is_filter(const struct field *field);
 
 /* If @field has a term already, that one counts. */
-int filter_add(struct filter *filter, const struct field *field, const char *text);
+int filter_add(struct filter *filter, struct host *host, const struct field *field,
+	       const char *text);
 /* 1, 0 or an error. */
 int filter_match(const struct filter *filter, const struct record *record);
 const struct filter_term *filter_find(const struct filter *filter, const struct field *field);

@@ -3,6 +3,7 @@
 #ifndef RDMA_RECORD_FORMAT_H
 #define RDMA_RECORD_FORMAT_H
 
+#include "base/buffer.h"
 #include "record/field.h"
 
 /* The most that the two below write. */

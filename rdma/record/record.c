@@ -14,6 +14,15 @@ void record_set_attrs(struct record *record, struct attrs attrs)
 			record->index[attr_type(attr)] = (const char *)(attr + 1) - attrs.data;
 }
 
+int recipient_take_attrs(struct attrs attrs, void *context)
+{
+	const struct recipient *recipient = context;
+	struct record record = { .device = recipient->device };
+
+	record_set_attrs(&record, attrs);
+	return recipient->handler(&record, recipient->context);
+}
+
 static struct value member_value(const void *member, enum member_type type)
 {
 	switch (type) {

@@ -3,6 +3,8 @@
 #ifndef RDMA_RECORD_RECORD_H
 #define RDMA_RECORD_RECORD_H
 
+#include <assert.h>
+
 #include "record/attrs.h"
 #include "record/field.h"
 #include "uapi/rdma/nldev_numbers.h"
@@ -23,13 +25,33 @@ struct record {
 	uint16_t index[RECORD_ATTR_LIMIT];
 };
 
+/* Gives 0 to go on, or an error. The record lasts until the function returns. */
+typedef int (*record_handler)(const struct record *record, void *context);
+
+/* Who gets the records that are made of a device's replies. */
+struct recipient {
+	const struct device *device;
+	record_handler handler;
+	void *context;
+};
+
+int recipient_take_attrs(struct attrs attrs, void *recipient);
+
+static inline int recipient_take_row(const struct recipient *recipient, const void *row)
+{
+	return recipient->handler(&(struct record){ recipient->device, .data = row },
+				  recipient->context);
+}
+
 /* Make @record stand for the nldev attributes @attrs, which it does not copy. */
 void record_set_attrs(struct record *record, struct attrs attrs);
 
 static inline const struct nlattr *record_attr(const struct record *record, unsigned int type)
 {
-	uint16_t offset = record->index[type];
+	uint16_t offset;
 
+	assert(type < RECORD_ATTR_LIMIT);
+	offset = record->index[type];
 	return offset ? (const struct nlattr *)(record->attrs.data + offset) - 1 : NULL;
 }
 

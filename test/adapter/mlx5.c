@@ -98,6 +98,11 @@ static const struct ib_device_ops mlx5_ops = {
 /* A DEVX object is a handle that the core charges and no tracker knows. Ours takes no command. */
 static int UVERBS_HANDLER(MLX5_IB_METHOD_DEVX_OBJ_CREATE)(struct uverbs_attr_bundle *attrs)
 {
+	struct ib_uobject *handle =
+		uverbs_attr_get_uobject(attrs, MLX5_IB_ATTR_DEVX_OBJ_CREATE_HANDLE);
+
+	/* The core takes the charge back only from a handle that has an object. */
+	handle->object = handle;
 	return 0;
 }
 

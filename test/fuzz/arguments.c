@@ -1,23 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Command lines, with spaces between the words. Only help and listings are run. */
 #include "base/text.h"
-#include "base/vec.h"
 #include "cli/request.h"
 #include "complete/complete.h"
 #include "host/host.h"
-#include "kernel/snapshot.h"
 
 static void run_if_harmless(const struct options *options, struct words words)
 {
 	struct request request;
-	int err = request_parse(&request, options, words);
+	int err = request_parse(&request, &pretend_host, options, words);
 	const struct record_type *records = request.command->records;
 	bool is_help = request.wants_help;
 
 	request_free(&request);
-	snapshot_end();
+	host_end_snapshot(&pretend_host);
 	if (err || is_help || (records && !records->endless && !options->interval)) {
-		run_command(options, words);
+		run_command(&pretend_host, options, words);
 		output_check(options->output.format == OUTPUT_JSON && !is_help);
 	}
 }
@@ -26,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *line = must_allocate(strndup((const char *)data, size));
 	/* Completion gives back what was typed, so that must be text for its output to be. */
-	bool completes = size % 3 == 0 && text_is_printable(line);
+	bool completes = size % 3 == 0 && text_is_printable(line) && !strstr(line, "-fr");
 	VEC(char *) argv = {};
 	struct options options;
 	struct words words;
@@ -40,10 +38,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vec_push(&argv, NULL);
 
 	if (completes) {
-		run_completion(argc, argv.items);
-		snapshot_end();
+		run_completion(&pretend_host, argc, argv.items);
+		host_end_snapshot(&pretend_host);
 		output_check(false);
-	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version) {
+	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version && !options.from) {
 		run_if_harmless(&options, words);
 	}
 	vec_free(&argv);

@@ -2,7 +2,7 @@
 /* The text of procfs, sysfs and cgroup files. */
 #include "host/host.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/job.h"
+#include "model/job.h"
 
 static const char *const commands[] = {
 	"dev",
@@ -25,13 +25,12 @@ static const char *const commands[] = {
 static void parse_whole(const uint8_t *data, size_t size)
 {
 	AUTO_FREE char *text = must_allocate(strndup((const char *)data, size));
-	struct cgroup_mount mount = {};
+	struct mount_entry entry;
 
-	free(job_from_proc(text));
-	free(cgroup_path_from_proc(text));
-	cgroup_mount_parse(text, &mount);
-	free(mount.point);
-	free(mount.root);
+	free(job_from_proc(&pretend_host, text));
+	free(cgroup_path_from_proc(&pretend_host, text));
+	mount_entry_parse(text, &entry);
+	host_end_snapshot(&pretend_host);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

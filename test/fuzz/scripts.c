@@ -3,10 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/script.h"
-#include "cmd/config/config.h"
+#include "cli/request.h"
 #include "host/host.h"
-#include "kernel/snapshot.h"
+#include "policy/file.h"
+#include "syntax/script.h"
 
 static const char *save(const void *data, size_t size)
 {
@@ -34,9 +34,9 @@ static void read_batch(const char *path)
 
 		if (script_next(&script, &words))
 			continue;
-		request_parse(&request, &(const struct options){}, words);
+		request_parse(&request, &pretend_host, &(const struct options){}, words);
 		request_free(&request);
-		snapshot_end();
+		host_end_snapshot(&pretend_host);
 	}
 }
 
@@ -62,9 +62,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *path = save(data, size);
 
 	read_batch(path);
-	config_read_file(&settings, path);
+	settings_read_file(&pretend_host, &settings, path);
 	settings_settle(&settings);
-	snapshot_end();
+	host_end_snapshot(&pretend_host);
 	round_trip(name);
 	return 0;
 }

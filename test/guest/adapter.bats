@@ -92,6 +92,8 @@ sent_more_than() {
 	assert_cgroup /devx rdma.current hca_object 7 hca0
 	succeeds debian-rdma -j resource show hca0
 	assert_json '.[0] | [.pd, .cq, .qp, .mr] == [1, 1, 0, 0]'
+	stop_all
+	assert_cgroup /devx rdma.current hca_object 0 hca0
 }
 
 @test "mlx5 on Ethernet has both kinds of GID, virtual functions, and switchdev ports" {

@@ -91,7 +91,7 @@ fills() {
 	done
 }
 
-# bats test_tags=also:series
+# bats test_tags=needs:series-base,also:series
 @test "rdma.max and rdma.current read and parse as on a stock kernel" {
 	assert_equal "$(<"$CG/job/rdma.max")" "rxe0 hca_handle=max hca_object=max "
 	assert_equal "$(<"$CG/job/rdma.current")" "rxe0 hca_handle=0 hca_object=0 "

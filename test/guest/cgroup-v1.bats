@@ -29,6 +29,7 @@ teardown_file() {
 	assert_matches "$(held made)" '^2 EAGAIN'
 	[ ! -e "$CG/job" ]
 	succeeds rdma -d cgroup pid "$PID"
+	without_peaks
 	assert_matches "$output" '^cgroup /job/task .* hca_object 2/4 hca_object-max-from /job $'
 	succeeds rdma cgroup unset /job
 	assert_equal "$(<"$V1/job/rdma.max")" "rxe0 hca_handle=max hca_object=max "

@@ -16,6 +16,16 @@ assert_controller_off() {
 	assert_lacks "$(<"$CG/cgroup.subtree_control")" rdma
 }
 
+# bats test_tags=needs:cgroup-peak
+@test "a stock kernel's peaks and refusals are shown" {
+	start_ready rdma cgroup exec /job dev rxe0 hca_object 4 -- exhaust kind pd
+	stop_all
+	succeeds rdma cgroup
+	assert_equal "$output" "cgroup /job dev rxe0 hca_handle 0 hca_object 0/4 hca_object-peak 4 hca_object-refused 1 "
+	succeeds rdma metrics
+	assert_contains "$output" 'refusals_total{device="rxe0",cgroup="/job",kind="hca_object"} 1'
+}
+
 @test "set turns the controller on, the limit bites, show has it and unset lifts it" {
 	mkdir -p "$CG"/{idle,job/task}
 	succeeds rdma cgroup set /job/task dev rxe0 hca_handle 2 hca_object 020
@@ -24,15 +34,17 @@ assert_controller_off() {
 	assert_equal "$(held made)" "5 EAGAIN"
 
 	succeeds rdma cgroup
+	without_peaks
 	assert_equal "$output" "cgroup /job dev rxe0 hca_handle 1 hca_object 7/7 
 cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	succeeds rdma -d -j cgroup pid "$PID"
-	assert_json 'map(del(.ifindex)) == [{cgroup: "/job/task", ifname: "rxe0",
+	assert_json 'map(with_entries(select(.key | test("ifindex|peak|refused") | not))) ==
+		[{cgroup: "/job/task", ifname: "rxe0",
 		hca_handle: 1, "hca_handle-max": 2, "hca_handle-max-from": "/job/task",
 		hca_object: 7, "hca_object-max": 7, "hca_object-max-from": "/job"}]'
 	assert_cgroup /job/task rdma.max hca_object 20
 	succeeds rdma cgroup show --table
-	assert_matches "${lines[2]}" '^└─task +rxe0 +1/2 +7/7'
+	assert_matches "${lines[2]}" '^└─task +rxe0 +1/2 +(1 +)?7/7'
 
 	succeeds rdma cgroup unset /job/task dev rxe0 hca_object
 	assert_equal "$(<"$CG/job/task/rdma.max")" "rxe0 hca_handle=2 hca_object=max "
@@ -213,6 +225,7 @@ cgroup /later dev rxe0 hca_handle 1 hca_object 5/8 hca_object-peak 8 hca_object-
 	assert_equal "$(held made)" "6 EAGAIN"
 	succeeds as-user rdma cgroup set /user/job dev rxe0 hca_handle 1
 	succeeds as-user rdma cgroup /user/job
+	without_peaks
 	assert_contains "$output" "hca_handle 1/1 hca_object 6/6"
 	fails "delegated to you" as-user rdma cgroup unset /user
 	fails "delegated to you" as-user rdma cgroup set /other dev rxe0 hca_object 1
@@ -261,6 +274,7 @@ in_container() {
 		cgroup unset /a dev rxe0
 		cgroup show dev rxe0
 	END
+	without_peaks
 	assert_equal "$output" "cgroup /b dev rxe0 hca_handle 0 hca_object 0/2 "
 }
 

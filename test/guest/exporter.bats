@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The metrics server's memory, whatever its clients do, and its service meanwhile.
 
+# bats file_tags=once
 load ../lib/helpers
 load ../lib/cgroups
 

@@ -2,8 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 load ../lib/helpers
+load ../lib/cgroups
 
 JOB=/system.slice/slurmstepd.scope/job_42
+
+setup_file() {
+	remove_cgroups
+}
 
 teardown() {
 	stop_all

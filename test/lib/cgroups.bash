@@ -48,3 +48,8 @@ remove_cgroups() {
 	remove_cgroups_below "$CG"
 	[[ $(<"$CG/cgroup.subtree_control") != *rdma* ]] || echo -rdma >"$CG/cgroup.subtree_control"
 }
+
+# Take peaks and refusals, which not every kernel has, out of $output.
+without_peaks() {
+	output=$(sed -E 's/hca_\w+-(peak|refused) [0-9]+ //g' <<<"$output")
+}

@@ -21,9 +21,9 @@ TEST(devices_with_one_name_are_told_apart_by_index)
 	CHECK_INT(accounts.count, 2);
 	CHECK_STR(accounts.items[1].device_name, "rxe0");
 	CHECK_INT(accounts.items[1].device_index, 7);
-	CHECK_INT(accounts.items[1].keys[CGROUP_HCA_OBJECT].used, 5);
-	CHECK_INT(accounts.items[1].keys[CGROUP_HCA_OBJECT].own_max, 9);
-	CHECK(accounts.items[0].keys[CGROUP_HCA_OBJECT].own_max == CGROUP_UNLIMITED);
+	CHECK_INT(accounts.items[1].keys[KIND_HCA_OBJECT].used, 5);
+	CHECK_INT(accounts.items[1].keys[KIND_HCA_OBJECT].own_max, 9);
+	CHECK(accounts.items[0].keys[KIND_HCA_OBJECT].own_max == CGROUP_UNLIMITED);
 	vec_free(&accounts);
 }
 
@@ -37,18 +37,18 @@ TEST(keys_come_in_any_order_and_broken_lines_are_skipped)
 	parse(&accounts, CGROUP_FILE_PEAK, "came-meanwhile qp=1");
 	CHECK_INT(accounts.count, 1);
 	CHECK_STR(accounts.items[0].device_name, "a=b");
-	CHECK_INT(accounts.items[0].keys[CGROUP_MR_MEM].used, 5000000000);
-	CHECK_INT(accounts.items[0].keys[CGROUP_AH].used, 1);
-	CHECK(!accounts.items[0].keys[CGROUP_QP].has_used);
-	CHECK(!accounts.items[0].keys[CGROUP_PD].has_used);
-	CHECK(!accounts.items[0].keys[CGROUP_QP].has_peak);
+	CHECK_INT(accounts.items[0].keys[KIND_MR_MEM].used, 5000000000);
+	CHECK_INT(accounts.items[0].keys[KIND_AH].used, 1);
+	CHECK(!accounts.items[0].keys[KIND_QP].has_used);
+	CHECK(!accounts.items[0].keys[KIND_PD].has_used);
+	CHECK(!accounts.items[0].keys[KIND_QP].has_peak);
 	vec_free(&accounts);
 }
 
 TEST(a_lineage_runs_from_the_root_to_the_cgroup)
 {
-	CLEANUP(cgroup_lineage_free) struct cgroup_lineage root = cgroup_lineage_of("/");
-	CLEANUP(cgroup_lineage_free) struct cgroup_lineage deep = cgroup_lineage_of("/a/bc");
+	CLEANUP(string_list_free) struct string_list root = cgroup_lineage_of("/");
+	CLEANUP(string_list_free) struct string_list deep = cgroup_lineage_of("/a/bc");
 
 	CHECK_INT(root.count, 1);
 	CHECK_INT(deep.count, 3);
@@ -59,7 +59,8 @@ TEST(a_lineage_runs_from_the_root_to_the_cgroup)
 
 TEST(a_process_is_in_no_cgroup_whose_path_is_empty)
 {
-	AUTO_FREE char *path = cgroup_path_from_proc("1:rdma:\n0::");
+	CLEANUP(host_close) struct host host = { .root = "" };
+	AUTO_FREE char *path = cgroup_path_from_proc(&host, "1:rdma:\n0::");
 
 	CHECK(!path);
 }

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "harness/check.h"
 #include "kernel/restrack.h"
-#include "survey/parts.h"
+#include "model/parts.h"
 
 #define WRAP (1 << 24)
 #define RC 2

@@ -37,7 +37,7 @@ static const char *print(struct output_options options, const struct row *rows, 
 	for (size_t i = 0; i < count && !err; i++)
 		err = sink_put(sink, &(struct record){ .data = &rows[i] });
 	err = err ?: sink_close(sink) ?: stdout_flush();
-	file_read(AT_FDCWD, "/proc/self/fd/1", &text);
+	file_read(host_root(&(struct host){ .root = "" }), &text, "/proc/self/fd/1");
 	dup2(real_stdout, STDOUT_FILENO);
 	close(real_stdout);
 	close(file);

@@ -1,35 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma cgroup show */
 #include "base/error.h"
+#include "cli/request.h"
 #include "cmd/cgroup/cgroup.h"
 #include "cmd/fields.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/cgroupfs.h"
 #include "kernel/cgroupfs_tree.h"
 #include "kernel/pace_cgroup.h"
-#include "kernel/task.h"
 #include "output/stdout.h"
 
 struct row {
-	const char *path, *device_name, *netns;
+	const char *path, *device_name;
 	const char *charged_to; /* only if that is not .path */
 	struct key_values {
 		struct value use, peak, refused, max_from;
-	} keys[CGROUP_KEY_COUNT];
+	} keys[LIMITED_KINDS];
 	struct value rate_max, rate_max_from;
 };
 
 /* clang-format off */
-#define KEY_FIELDS(id, name, help, format)						\
-	{ name, format, help ", and the limit in force",				\
+#define KEY_FIELDS(id, name, help, ...)						\
+	{ name, KIND_FORMAT(id), help ", and the limit in force",				\
 	  MEMBER(struct row, keys[id].use), .flags = FIELD_LIMITED },			\
 	{ name "-max-from", FORMAT_STRING, "cgroup that sets that limit",		\
 	  MEMBER(struct row, keys[id].max_from), .detail = 1 },				\
-	{ name "-peak", format, "the most there have been",				\
+	{ name "-peak", KIND_FORMAT(id), "the most there have been",				\
 	  MEMBER(struct row, keys[id].peak) },						\
 	{ name "-refused", FORMAT_UINT, "creations that a limit on them refused",	\
 	  MEMBER(struct row, keys[id].refused) },
-#define COUNT_FIELDS(id, name, help) KEY_FIELDS(id, name, help, FORMAT_UINT)
-#define SIZE_FIELDS(id, name, help) KEY_FIELDS(id, name, help, FORMAT_BYTES)
 
 static const struct field fields[] = {
 	{ "cgroup", FORMAT_STRING, "its path; as a filter, with all below it",
@@ -38,13 +37,12 @@ static const struct field fields[] = {
 	IFINDEX_FIELD(.flags = FIELD_JSON_ONLY),
 	{ "ifname", FORMAT_STRING, "name of the device", MEMBER(struct row, device_name),
 	  .text = "dev % ", .prepare = prepare_ifnames, .match = match_ifname },
-	{ "netns", FORMAT_STRING, "network namespace of the device, if it is another",
-	  MEMBER(struct row, netns) },
+	NETNS_FIELD,
 	{ "charged-to", FORMAT_STRING, "ancestor whose figures these are, where the controller is off",
 	  MEMBER(struct row, charged_to) },
-	CGROUP_KEYS(COUNT_FIELDS, SIZE_FIELDS)
-	{ "rate-max", FORMAT_RATE, "the cap in force on what it sends", MEMBER(struct row, rate_max) },
-	{ "rate-max-from", FORMAT_STRING, "cgroup that sets that cap",
+	LIMITED_KIND_ROWS(KEY_FIELDS)
+	{ "rate-max", FORMAT_RATE, "the rate cap in force", MEMBER(struct row, rate_max) },
+	{ "rate-max-from", FORMAT_STRING, "cgroup that sets that rate cap",
 	  MEMBER(struct row, rate_max_from), .detail = 1 },
 	{},
 };
@@ -92,7 +90,6 @@ static int emit_row(struct showing *showing, struct row *row, const struct devic
 	showing->found = true;
 	if (wanted && device != wanted)
 		return 0;
-	row->netns = device ? device->netns_name : NULL;
 	if (cap) {
 		row->rate_max = number_value(cap->entry.params.rate);
 		row->rate_max_from = text_value(cap->path);
@@ -114,9 +111,9 @@ static int show_account(const struct cgroup_account *account, void *context)
 
 	if (!streq(row.path, account->path))
 		row.charged_to = account->path;
-	for_each_cgroup_key(key)
+	for_each_limited_kind(key)
 		row.keys[key] = values_of(&account->keys[key], showing->terse);
-	return emit_row(showing, &row, cgroup_account_device(account));
+	return emit_row(showing, &row, account->device);
 }
 
 /* Merge in the caps up to @account, which will show its own; with NULL, all that are left. */
@@ -147,22 +144,25 @@ static int list_account(const struct cgroup_account *account, void *context)
 
 static int show_all(struct showing *showing)
 {
-	int err = request_tolerate(showing->request, cgroupfs_list(list_account, showing));
+	int err = request_tolerate(showing->request, cgroupfs_list(showing->request->host,
+								   list_account, NULL, showing));
 
 	err = err ?: show_caps_before(showing, NULL);
 	/* An empty list would say that no job holds anything. */
-	return err || showing->found || showing->request->failed ? err : cgroup_check_offered();
+	return err || showing->found || showing->request->failed ?
+		       err :
+		       cgroup_check_offered(showing->request->host);
 }
 
 static int show_one(struct showing *showing)
 {
-	const struct device *first;
-	int err = cgroupfs_get(showing->path, show_account, showing);
+	const struct device_array *devices;
+	int err = cgroupfs_get(showing->request->host, showing->path, show_account, showing);
 
 	if (err || showing->found)
 		return err;
-	err = device_list(&first);
-	for_each_device(device, err ? NULL : first)
+	err = device_list(showing->request->host, &devices);
+	for_each_device(device, devices)
 		if (!err && cgroup_cap_in_force(&showing->caps, showing->path, device))
 			err = show_cap_alone(showing, showing->path, device);
 	return err;
@@ -173,18 +173,18 @@ static void end_showing(struct showing *showing)
 	cgroup_caps_free(&showing->caps);
 }
 
-static int cgroup_of_process(uint32_t pid, const char **path)
+static int cgroup_of_process(struct task *task, const char **path)
 {
 	const struct cgroup_mount *mount;
-	int err = cgroup_mount_find(&mount);
+	int err = cgroup_mount_find(task->host, &mount);
 
-	*path = err ? NULL : task_cgroup(task_get(pid));
+	*path = err ? NULL : task_cgroup(task);
 	if (err || *path)
 		return err;
-	if (!task_comm(task_get(pid)))
-		return fail("There is no process %u.", pid);
+	if (!task_comm(task))
+		return task_fail_missing(task);
 	return fail("The cgroup of process %u is outside the mount at %s; run this on the host.",
-		    pid, mount->point);
+		    task->id, mount->point);
 }
 
 static int run_show(struct request *request)
@@ -202,8 +202,9 @@ static int run_show(struct request *request)
 
 	if (showing.path && pid->given)
 		return fail("Please provide only one of: PATH, pid.");
-	err = pid->given ? cgroup_of_process(pid->number, &showing.path) : 0;
-	err = err ?: cgroup_caps_read(&showing.caps, showing.path);
+	err = pid->given ? cgroup_of_process(task_get(request->host, pid->number), &showing.path) :
+			   0;
+	err = err ?: cgroup_caps_read(request->host, &showing.caps, showing.path);
 	if (err || !showing.path)
 		return err ?: show_all(&showing);
 

@@ -3,8 +3,8 @@
 #ifndef RDMA_CMD_DEV_DEV_H
 #define RDMA_CMD_DEV_DEV_H
 
-#include "cli/request.h"
+#include "cli/command.h"
 
-extern const struct command dev_show, dev_set, dev_add, dev_delete;
+extern const struct command dev_show;
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma dev show */
+#include "cli/request.h"
 #include "cmd/dev/dev.h"
 #include "cmd/fields.h"
 #include "kernel/sysfs.h"
@@ -101,15 +102,13 @@ static const struct record_type dev_records = { "dev", fields, .unfiltered = tru
 
 static int show_device(struct request *request, const struct selection *link)
 {
-	struct record record = { .device = link->device };
-
-	record_set_attrs(&record, link->device->attrs);
-	return request_emit(&record, request);
+	return recipient_take_attrs(link->device->attrs,
+				    &(struct recipient){ link->device, request_emit, request });
 }
 
 static int run_show(struct request *request)
 {
-	return request_each_device(request, &request->args[0].link, show_device);
+	return request_each_device(request, request_link(request), show_device);
 }
 
 const struct command dev_show = {

@@ -2,26 +2,30 @@
 /* rdma doctor */
 #include "cmd/doctor/doctor.h"
 
+#include <linux/capability.h>
 #include <stdarg.h>
 
 #include "base/error.h"
-#include "base/privilege.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
-#include "cmd/survey.h"
+#include "kernel/caller.h"
 #include "kernel/remedy.h"
-#include "kernel/tier.h"
+#include "syntax/survey_params.h"
+
+enum {
+	DOCTOR_DEVICES
+};
 
 static const char *const levels[] = { "ok", "note", "warning", "error" };
 
-static enum tone tone_of_level(uint64_t level)
+static enum color color_of_level(uint64_t level)
 {
-	static const enum tone tones[] = { TONE_GOOD, TONE_NONE, TONE_WARNING, TONE_BAD };
+	static const enum color colors[] = { COLOR_GOOD, COLOR_NONE, COLOR_WARNING, COLOR_BAD };
 
-	return tones[level];
+	return colors[level];
 }
 
-static const struct names level_names = { NAMES(levels), .tone = tone_of_level };
+static const struct names level_names = { NAMES(levels), .color = color_of_level };
 
 #define FINDING(name) MEMBER(struct finding, name)
 
@@ -59,37 +63,32 @@ void report(struct examination *examination, struct finding finding, const char 
 		examination->err = request_emit(&record, examination->request);
 }
 
-/* What the next tier would add, if this host can have it. */
-static const char *next_tier(enum tier tier, const struct device *device)
-{
-	if (tier == TIER_KERNEL)
-		return NULL;
-	return remedy_for(tier == TIER_STOCK ? FEATURE_LISTINGS : FEATURE_CGROUP_KINDS, device);
-}
-
 static void report_tier(struct examination *examination, const struct device *device)
 {
-	static const char *const messages[TIER_COUNT] = {
-		[TIER_STOCK] = "This is a stock kernel.",
-		[TIER_MODULES] = "The rdma-tool modules are loaded.",
-		[TIER_KERNEL] = "This kernel has the whole rdma-tool series.",
-	};
-	enum tier tier = tier_of(device);
+	struct host *host = examination->request->host;
+	struct finding finding = { LEVEL_OK, "tier", .tier = tier_name(host, device) };
 
-	report(examination,
-	       (struct finding){ LEVEL_OK, "tier", next_tier(tier, device),
-				 .tier = tier_names[tier] },
-	       "%s", messages[tier]);
+	if (kernel_has(host, device, FEATURE_CGROUP_KINDS)) {
+		report(examination, finding, "This kernel has the whole rdma-tool series.");
+	} else if (kernel_has(host, device, FEATURE_FAMILY)) {
+		finding.remedy = remedy_for(host, device, FEATURE_CGROUP_KINDS);
+		report(examination, finding, "The rdma-tool modules are loaded.");
+	} else {
+		finding.remedy = remedy_for(host, device, FEATURE_EXACT_DUMPS);
+		report(examination, finding, "This is a stock kernel.");
+	}
 }
 
 /* Most of what a survey reads is open to all, so rights are named only if they were lacking. */
 static void report_unread(struct examination *examination, enum part part, int err)
 {
-	bool lacks_rights = (err == -EACCES || err == -EPERM) &&
-			    !(privilege_has(CAP_DAC_OVERRIDE) && privilege_has(CAP_SYS_PTRACE));
+	struct host *host = examination->request->host;
+	bool lacks_rights =
+		(err == -EACCES || err == -EPERM) &&
+		!(caller_has(host, CAP_DAC_OVERRIDE) && caller_has(host, CAP_SYS_PTRACE));
 	AUTO_FREE char *rights =
 		xasprintf("This needs CAP_DAC_OVERRIDE and CAP_SYS_PTRACE on the host: %s.",
-			  privilege_remedy());
+			  caller_remedy(host));
 	AUTO_FREE char *message = error_save();
 	char *rest = message;
 	const char *cause = strsep(&rest, "\n"), *remedy = NULL;
@@ -109,11 +108,12 @@ static void report_unread(struct examination *examination, enum part part, int e
 static void take_survey(struct examination *examination)
 {
 	static const enum part parts[] = { PART_PORTS, PART_LIMITS, PART_OBJECTS, PART_COUNTERS };
-	const struct scope scope = { examination->request->args[0].word, .processes = true,
-				     .maxima = true };
+	const struct scope scope = { examination->request->args[DOCTOR_DEVICES].word,
+				     .processes = true, .maxima = true };
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		int err = survey_read(&examination->survey, parts[i], &scope);
+		int err = survey_read(&examination->survey, examination->request->host, parts[i],
+				      &scope);
 
 		if (err)
 			report_unread(examination, parts[i], err);
@@ -123,8 +123,8 @@ static void take_survey(struct examination *examination)
 static int run_doctor(struct request *request)
 {
 	struct examination examination = { .request = request };
-	const struct device *first;
-	int err = device_list(&first);
+	const struct device_array *devices;
+	int err = device_list(request->host, &devices);
 
 	if (err == -EPROTONOSUPPORT) {
 		report(&examination,
@@ -137,7 +137,7 @@ static int run_doctor(struct request *request)
 	}
 	if (err)
 		return err;
-	report_tier(&examination, first);
+	report_tier(&examination, devices->count ? devices->items[0] : NULL);
 	survey_init(&examination.survey);
 	take_survey(&examination);
 	check_ports(&examination);
@@ -149,6 +149,6 @@ static int run_doctor(struct request *request)
 const struct command cmd_doctor = {
 	.help = "check that jobs can run, and say what to fix",
 	.run = run_doctor,
-	.params = (const struct param[]){ DEVICES_PARAM, {} },
+	.params = (const struct param[]){ [DOCTOR_DEVICES] = DEVICES_PARAM, {} },
 	.records = &finding_records,
 };

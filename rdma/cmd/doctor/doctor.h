@@ -4,7 +4,7 @@
 #define RDMA_CMD_DOCTOR_DOCTOR_H
 
 #include "cli/request.h"
-#include "survey/survey.h"
+#include "model/survey.h"
 
 enum level {
 	LEVEL_OK,

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Limits that are near or reached, and QPs that have failed. */
 #include <inttypes.h>
-#include <sys/resource.h>
+#include <linux/capability.h>
 #include <unistd.h>
 
-#include "base/privilege.h"
 #include "base/units.h"
 #include "cmd/doctor/doctor.h"
+#include "kernel/caller.h"
+#include "model/usage.h"
 #include "output/human.h"
-#include "survey/usage.h"
 
 /* More than the 8 MiB that Linux and systemd give, which one real job's buffers exceed. */
 #define MEMLOCK_ENOUGH (UINT64_C(64) << 20)
@@ -22,27 +22,27 @@ static void check_limit(struct examination *examination, struct finding finding,
 			const char *what, enum format format, struct value use)
 {
 	const struct field field = { .format = format };
-	enum tone tone = human_tone(&field, &use);
+	enum color color = human_color(&field, &use);
 	CLEANUP(buffer_free) struct buffer figures = {};
 
-	if (!tone || !use.number)
+	if (!color || !use.number)
 		return;
-	finding.level = tone == TONE_BAD ? LEVEL_ERROR : LEVEL_WARNING;
+	finding.level = color == COLOR_BAD ? LEVEL_ERROR : LEVEL_WARNING;
 	human_add_value(&figures, &field, &use);
 	report(examination, finding, "%s %s its limit: %s %s on %s.", who,
-	       tone == TONE_BAD ? "has reached" : "is near", what, buffer_string(&figures),
+	       color == COLOR_BAD ? "has reached" : "is near", what, buffer_string(&figures),
 	       finding.device->name);
 }
 
 static void check_own_memlock(struct examination *examination)
 {
 	CLEANUP(buffer_free) struct buffer size = {};
-	struct rlimit limit;
+	struct caller caller = caller_of(examination->request->host);
 
-	if (getrlimit(RLIMIT_MEMLOCK, &limit) || limit.rlim_cur >= MEMLOCK_ENOUGH)
+	if (caller.memlock >= MEMLOCK_ENOUGH)
 		return;
-	units_add_human_size(&size, limit.rlim_cur);
-	if (privilege_has(CAP_IPC_LOCK))
+	units_add_human_size(&size, caller.memlock);
+	if (caller_has(examination->request->host, CAP_IPC_LOCK))
 		report(examination,
 		       (struct finding){ LEVEL_NOTE, "memlock", .remedy = MEMLOCK_REMEDY },
 		       "A job that starts from here without root's rights can register only %s.",
@@ -50,8 +50,8 @@ static void check_own_memlock(struct examination *examination)
 	else
 		report(examination,
 		       (struct finding){ LEVEL_WARNING, "memlock",
-					 .remedy = geteuid() ? MEMLOCK_REMEDY :
-							       CONTAINER_MEMLOCK_REMEDY },
+					 .remedy = caller.uid ? MEMLOCK_REMEDY :
+								CONTAINER_MEMLOCK_REMEDY },
 		       "A job that starts from here can register only %s.", buffer_string(&size));
 }
 
@@ -66,10 +66,9 @@ static void check_cgroup(struct examination *examination, const struct cgroup_ac
 	};
 	AUTO_FREE char *who = xasprintf("The cgroup %s", account->path);
 
-	for_each_cgroup_key(key)
+	for_each_limited_kind(key)
 		if (account->keys[key].own_max != CGROUP_UNLIMITED)
-			check_limit(examination, finding, who, cgroup_key_names[key],
-				    key == CGROUP_MR_MEM ? FORMAT_BYTES : FORMAT_UINT,
+			check_limit(examination, finding, who, kinds[key].key, KIND_FORMAT(key),
 				    limited_value(account->keys[key].used,
 						  account->keys[key].own_max));
 }
@@ -80,8 +79,8 @@ static void check_device(struct examination *examination, const struct usage *ro
 					 .remedy = "See who holds them with 'rdma usage'.",
 					 .device = row->device };
 
-	for_each_kind(kind)
-		check_limit(examination, finding, "The device", kind_names[kind], FORMAT_UINT,
+	for_each_counted_kind(kind)
+		check_limit(examination, finding, "The device", kinds[kind].name, FORMAT_UINT,
 			    row->counts[kind]);
 }
 

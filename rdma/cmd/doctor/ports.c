@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "cmd/doctor/doctor.h"
-#include "cmd/link/link.h"
 #include "kernel/counters.h"
 #include "kernel/gid.h"
 #include "kernel/remedy.h"
 #include "kernel/sysfs.h"
+#include "model/value_names.h"
 
 #define NODES "/dev/infiniband/"
 #define NODE_REMEDY "Have udev make it; in a container, pass /dev/infiniband in."
@@ -21,19 +21,18 @@ struct verdict {
 };
 
 /* The errno of opening a device node, without opening it. */
-static int node_error(const char *name)
+static int node_error(struct host *host, const char *name)
 {
-	AUTO_FREE char *path = xasprintf(NODES "%s", name);
-	struct stat status;
+	struct file_status status;
+	int err = file_stat(host_root(host), &status, NODES "%s", name);
 
-	if (stat(path, &status) || access(path, R_OK | W_OK))
-		return errno;
-	return S_ISCHR(status.st_mode) ? 0 : ENODEV;
+	err = err ?: file_access(host_root(host), R_OK | W_OK, NODES "%s", name);
+	return err || S_ISCHR(status.mode) ? -err : ENODEV;
 }
 
 static void report_node(struct examination *examination, struct finding finding, const char *name)
 {
-	int error = node_error(name);
+	int error = node_error(examination->request->host, name);
 
 	if (!error)
 		return;
@@ -61,7 +60,7 @@ static void check_verbs_node(struct examination *examination, const struct devic
 
 static void check_connection_manager(struct examination *examination)
 {
-	if (!access("/sys/class/misc/rdma_cm", F_OK))
+	if (!file_access(host_root(examination->request->host), F_OK, "/sys/class/misc/rdma_cm"))
 		report_node(examination, (struct finding){ .level = LEVEL_WARNING }, "rdma_cm");
 	else
 		report(examination,
@@ -75,20 +74,14 @@ static int note_usable_gid(const struct record *record, UNUSED void *context)
 	return gid_is_link_local(record->data) ? 0 : -EEXIST;
 }
 
-/* The survey's copy of a device has no way into its network namespace. */
-static const struct device *device_of(const struct port *port)
-{
-	return device_with_index(port->device->index) ?: port->device;
-}
-
 static struct verdict judge(const struct port *port)
 {
-	AUTO_FREE char *node = sysfs_verbs_node(device_of(port));
+	AUTO_FREE char *node = sysfs_verbs_node(port->device);
 	struct verdict verdict = { port, .is_down = port->state.number != PORT_ACTIVE };
 
-	verdict.lacks_node = !node || node_error(node);
-	verdict.lacks_gid = !verdict.is_down && gid_list(device_of(port), port->number,
-							 note_usable_gid, NULL) != -EEXIST;
+	verdict.lacks_node = !node || node_error(port->device->host, node);
+	verdict.lacks_gid = !verdict.is_down &&
+			    gid_list(port->device, port->number, note_usable_gid, NULL) != -EEXIST;
 	return verdict;
 }
 
@@ -113,8 +106,8 @@ static char *describe_port(const struct port *port)
 	buffer_printf(&text, "%s/%u", port->device->name, port->number);
 	if (port->netdev)
 		buffer_printf(&text, " on %s", port->netdev);
-	if (port->device->netns_name)
-		buffer_printf(&text, " in the network namespace %s", port->device->netns_name);
+	if (port->device->netns.name)
+		buffer_printf(&text, " in the network namespace %s", port->device->netns.name);
 	return buffer_string(&text);
 }
 
@@ -147,16 +140,16 @@ static void report_port(struct examination *examination, const struct verdict *v
 /* A stock kernel takes the mode from any driver that has port counters, and then binds nothing. */
 static void check_auto_counters(struct examination *examination, const struct port *port)
 {
-	const struct selection link = { device_of(port), .port = port->number };
+	const struct selection link = { port->device, .port = port->number };
 	AUTO_FREE char *remedy = NULL;
 
 	vec_for_each(counter, &examination->survey.parts[PART_COUNTERS]->counters)
 		if (counter->device->index == port->device->index)
 			return;
-	if (!counters_are_auto(&link) || counters_can_bind(link.device))
+	if (!counters_are_auto(&link) || device_has(link.device, FEATURE_QP_COUNTERS))
 		return;
 	remedy = xasprintf("Run 'rdma statistic qp set link LINK auto off'. %s",
-			   remedy_for(FEATURE_QP_COUNTERS, link.device) ?: "");
+			   remedy_for(link.device->host, link.device, FEATURE_QP_COUNTERS) ?: "");
 	report(examination,
 	       (struct finding){ LEVEL_WARNING, "counters", remedy, port->device,
 				 .port = number_value(port->number) },
@@ -174,7 +167,7 @@ static void check_blind_spots(struct examination *examination, const struct port
 
 	vec_for_each(statistic, &port->statistics) {
 		unreadable += !statistic->value.present;
-		if (statistic->is_saturated && statistic->signal == SIGNAL_ERRORS)
+		if (statistic->is_saturated && statistic->class == CLASS_ERRORS)
 			buffer_printf(&stuck, "%s%s", stuck.length ? ", " : "", statistic->name);
 	}
 	finding.remedy =
@@ -184,7 +177,8 @@ static void check_blind_spots(struct examination *examination, const struct port
 		       "On %s these have stopped at their highest value, and miss new errors: %s.",
 		       link, buffer_string(&stuck));
 	finding.level = LEVEL_NOTE;
-	finding.remedy = "A restricted function may not read them; 'dmesg' may say more.";
+	finding.remedy =
+		"The firmware may forbid this PCI function to read them; 'dmesg' may say more.";
 	if (unreadable)
 		report(examination, finding, "On %s, %u counter%s cannot be read.", link,
 		       unreadable, unreadable == 1 ? "" : "s");
@@ -197,8 +191,8 @@ void check_ports(struct examination *examination)
 
 	/* A sub-device serves a subnet manager, and a representor a switch; neither serves jobs. */
 	vec_for_each(port, &examination->survey.parts[PART_PORTS]->ports)
-		if (!attrs_find(port->device->attrs, RDMA_NLDEV_ATTR_PARENT_NAME) &&
-		    !sysfs_is_representor(device_of(port), port->number))
+		if (!device_parent(port->device) &&
+		    !sysfs_is_representor(port->device, port->number))
 			vec_push(&verdicts, judge(port));
 	vec_for_each(verdict, &verdicts) {
 		any_active |= !verdict->is_down;
@@ -208,7 +202,7 @@ void check_ports(struct examination *examination)
 		enum level level = any_usable ? LEVEL_WARNING : LEVEL_ERROR;
 
 		if (verdict->port->number == 1)
-			check_verbs_node(examination, device_of(verdict->port), level);
+			check_verbs_node(examination, verdict->port->device, level);
 		report_port(examination, verdict, any_active ? LEVEL_NOTE : LEVEL_ERROR, level);
 		check_auto_counters(examination, verdict->port);
 		check_blind_spots(examination, verdict->port);

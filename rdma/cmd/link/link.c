@@ -1,7 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma link */
 #include "cmd/link/link.h"
+
+#include "cli/request.h"
 #include "cmd/commands.h"
+#include "ops/device.h"
+#include "syntax/change_params.h"
+
+static int run_add(struct request *request)
+{
+	const struct arg *args = request->args;
+
+	return soft_link_add(request->host, args[ADD_NAME].word, args[ADD_TYPE].word,
+			     args[ADD_UNDER].word);
+}
+
+static const struct command link_add = {
+	.help = "add a soft device on a network interface",
+	.run = run_add,
+	.changes = true,
+	.params = link_add_params,
+	.no_empty_json = true,
+};
+
+static int run_delete(struct request *request)
+{
+	struct string_list notes = {};
+
+	soft_link_note_holders(request_link(request)->device, &notes);
+	print_notes(&notes);
+	return soft_link_delete(request_link(request)->device);
+}
+
+static const struct param delete_params[] = {
+	{ NULL, &arg_device, "the soft device to delete", PARAM_REQUIRED },
+	{},
+};
+
+static const struct command link_delete = {
+	.help = "delete a soft device",
+	.run = run_delete,
+	.changes = true,
+	.params = delete_params,
+};
 
 static const struct keyword keywords[] = {
 	{ "add", .command = &link_add },

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma link show */
+#include "cli/request.h"
 #include "cmd/fields.h"
 #include "cmd/link/link.h"
 #include "kernel/sysfs.h"
 #include "kernel/verbs.h"
-
-static const char *const states[] = {
-	"NOP", [PORT_DOWN] = "DOWN", "INIT", "ARMED", [PORT_ACTIVE] = "ACTIVE", "ACTIVE_DEFER",
-};
+#include "model/value_names.h"
 
 static const char *const physical_states[] = {
 	"NOP",
@@ -67,14 +65,6 @@ static const char *const capabilities[] = {
 	"LINK_SPEED_XDR",
 };
 
-static enum tone tone_of_state(uint64_t state)
-{
-	if (state == PORT_ACTIVE)
-		return TONE_GOOD;
-	return state == PORT_DOWN ? TONE_BAD : TONE_WARNING;
-}
-
-const struct names port_state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
 static const struct names physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
@@ -95,7 +85,12 @@ static int get_rate(const struct record *record, UNUSED const struct field *fiel
 static int get_mtu(const struct record *record, UNUSED const struct field *field,
 		   struct value *value)
 {
-	*value = verbs_port_mtu(record->device, record_port(record));
+	uint16_t mtu = record_port(record) <= UINT8_MAX ?
+			       verbs_facts(record->device, false)->mtus[record_port(record)] :
+			       0;
+
+	if (mtu)
+		*value = number_value(mtu);
 	return 0;
 }
 
@@ -132,7 +127,7 @@ static int show_port(struct request *request, const struct selection *link)
 
 static int run_show(struct request *request)
 {
-	return request_each_port(request, &request->args[0].link, show_port);
+	return request_each_port(request, request_link(request), show_port);
 }
 
 const struct command link_show = {

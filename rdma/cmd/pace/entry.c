@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "cli/request.h"
 #include "cmd/pace/pace.h"
+#include "kernel/pace.h"
 
 static int parse_bounded_size(struct arg *arg)
 {
@@ -20,7 +22,7 @@ static const struct arg_kind arg_burst = { "SIZE", parse_bounded_size, .max = UI
 static const struct arg_kind arg_pktsize = { "SIZE", parse_bounded_size, .max = UINT16_MAX };
 
 #define RATE_HELP "such as 100mbit or 2.5gbit"
-#define BURST_HELP "bytes that an idle binding saves up; 0 for the default"
+#define BURST_HELP "bytes that may be sent at once after an idle time; 0 for the default"
 
 enum {
 	ALLOC_DEV,
@@ -60,6 +62,7 @@ static const struct param alloc_params[] = {
 const struct command pace_alloc_command = {
 	.help = "allocate an entry, and print it",
 	.run = run_alloc,
+	.changes = true,
 	.params = alloc_params,
 	.records = &(const struct record_type){ "pace", pace_entry_fields, .unfiltered = true },
 };
@@ -107,6 +110,7 @@ static const struct param set_params[] = {
 const struct command pace_set_command = {
 	.help = "change an entry under live traffic",
 	.run = run_set,
+	.changes = true,
 	.params = set_params,
 };
 
@@ -127,5 +131,6 @@ static const struct param free_params[] = {
 const struct command pace_free_command = {
 	.help = "drop one allocation of an entry",
 	.run = run_free,
+	.changes = true,
 	.params = free_params,
 };

@@ -2,8 +2,7 @@
 #ifndef RDMA_CMD_PACE_PACE_H
 #define RDMA_CMD_PACE_PACE_H
 
-#include "cli/request.h"
-#include "kernel/pace.h"
+#include "cli/command.h"
 
 extern const struct command pace_show_command;
 extern const struct command pace_alloc_command, pace_set_command, pace_free_command;
@@ -17,8 +16,5 @@ extern const struct arg_kind arg_pace_index;
 #define PACE_INDEX_PARAM \
 	{ "index", &arg_pace_index, "the entry, from 'rdma pace alloc'", PARAM_REQUIRED }
 /* clang-format on */
-
-/* After a cgroup was capped at @rate: say so if its processes hold QPs that may go faster. */
-void pace_note_uncovered(const struct device *device, const char *path, uint64_t rate);
 
 #endif

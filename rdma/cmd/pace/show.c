@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma pace show */
+#include "cli/request.h"
 #include "cmd/fields.h"
 #include "cmd/pace/pace.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/task.h"
+#include "kernel/pace.h"
+#include "kernel/remedy.h"
 
 static const struct param params[] = {
 	{ "dev", &arg_device, .help = "only this device" },
@@ -13,19 +15,19 @@ static const struct param params[] = {
 /* A device that cannot pace has nothing to list, unless it was asked for or the kernel is why. */
 static int run_show(struct request *request)
 {
-	const struct selection *links = &request->args[0].link;
+	const struct selection *links = request_link(request);
 	const link_visitor *visit = request->command->data;
-	const struct device *first;
-	int err = device_list(&first);
+	const struct device_array *devices;
+	int err = device_list(request->host, &devices);
 
-	if (!err && first && !first->ext_caps)
-		err = pace_require(first);
+	if (devices->count && !device_has(devices->items[0], FEATURE_FAMILY))
+		err = feature_require(devices->items[0], FEATURE_PACING);
 	return err ?: request_each_device(request, links, *visit);
 }
 
 static bool is_left_out(const struct request *request, const struct selection *link)
 {
-	return !pace_is_supported(link->device) && !request->args[0].given;
+	return !device_has(link->device, FEATURE_PACING) && !request_link(request)->device;
 }
 
 /* The kernel can pick one index. The filter does the rest. */
@@ -34,7 +36,8 @@ static uint32_t wanted_index(const struct request *request)
 	const struct filter_term *term =
 		filter_find(&request->filter, field_find(request->command->records, "index"));
 
-	if (term && ranges_size(&term->numbers) == 1 && term->numbers.items->first <= UINT16_MAX)
+	if (term && !host_is_replayed(request->host) && ranges_size(&term->numbers) == 1 &&
+	    term->numbers.items->first <= UINT16_MAX)
 		return term->numbers.items->first;
 	return PACE_ANY_INDEX;
 }
@@ -44,14 +47,16 @@ const struct field pace_entry_fields[] = {
 	{ "index", FORMAT_UINT, "number of the entry", MEMBER(struct pace_entry, index) },
 	{ "rate", FORMAT_RATE, "rate in force, in bits per second",
 	  MEMBER(struct pace_entry, params.rate) },
-	{ "burst", FORMAT_BYTES, "bytes that an idle binding saves up; 0 if the device decides",
+	{ "burst", FORMAT_BYTES,
+	  "bytes that may be sent at once after an idle time; 0 if the device decides",
 	  MEMBER(struct pace_entry, burst_in_force) },
 	{ "pktsize", FORMAT_BYTES, "typical packet size, a hint for hardware; 0 for none",
 	  MEMBER(struct pace_entry, params.pktsize) },
-	{ "dedicated", FORMAT_BOOL, "whether it is never handed out again",
+	{ "dedicated", FORMAT_BOOL, "whether it is private to one allocation",
 	  MEMBER(struct pace_entry, params.dedicated) },
 	{ "users", FORMAT_UINT, "how many allocations it has", MEMBER(struct pace_entry, users) },
-	{ "bound", FORMAT_UINT, "how many bindings it has", MEMBER(struct pace_entry, bound) },
+	{ "bound", FORMAT_UINT, "how many pacing bindings use it",
+	  MEMBER(struct pace_entry, bound) },
 	{},
 };
 
@@ -104,7 +109,8 @@ static int get_name(const struct record *record, UNUSED const struct field *fiel
 	const struct pace_binding *binding = record->data;
 
 	if (binding->target.kind == PACE_PROCESS && !binding->exited)
-		*value = stable_text_value(task_comm(task_get(binding->target.id)));
+		*value = stable_text_value(
+			task_comm(task_get(record->device->host, binding->target.id)));
 	return 0;
 }
 
@@ -119,13 +125,7 @@ static int get_exited(const struct record *record, UNUSED const struct field *fi
 /* Beside a v1 mount, a binding's path is in another hierarchy and cannot be looked for there. */
 static int prepare_v2_cgroup(struct filter_term *term, const char *text)
 {
-	const struct cgroup_mount *mount;
-
-	if (cgroup_mount_find(&mount) || !mount->is_v1)
-		return prepare_cgroup(term, text);
-	free(term->text);
-	term->text = NULL;
-	return cgroup_path_parse(text, &term->text);
+	return (cgroup_mount(term->host)->is_v1 ? prepare_cgroup_path : prepare_cgroup)(term, text);
 }
 
 static const struct field binding_fields[] = {
@@ -177,7 +177,7 @@ static const struct field limit_fields[] = {
 	{ "max-entries", FORMAT_UINT, "size of the table",
 	  MEMBER(struct pace_limits, max_entries) },
 	{ "supports", FORMAT_FLAGS, "what it can bind, and whether 'set' works",
-	  MEMBER(struct pace_limits, caps), .names = &ability_names, .separator = "," },
+	  MEMBER(struct pace_limits, abilities), .names = &ability_names, .separator = "," },
 	{},
 };
 

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* QP counters as objects. Their values are in rdma statistic. */
-#include "base/error.h"
+#include <errno.h>
+
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "kernel/counters.h"
+#include "kernel/feature.h"
 #include "kernel/members.h"
+#include "kernel/restrack.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
 
@@ -80,7 +83,7 @@ static int put_with_owner(const struct record *counter, void *request)
 	CLEANUP(buffer_free) struct buffer row = {};
 	struct record owned = { .device = counter->device };
 	struct restrack_query query = {
-		.kind = &restrack_qp,
+		.kind = &kinds[KIND_QP],
 		.link.device = counter->device,
 		.driver_details = true,
 		.handler = copy_owner,
@@ -88,7 +91,8 @@ static int put_with_owner(const struct record *counter, void *request)
 	};
 	int err;
 
-	if (counter->device->ext_caps || record_attr(counter, RDMA_NLDEV_ATTR_RES_PID))
+	if (device_has(counter->device, FEATURE_FAMILY) ||
+	    record_attr(counter, RDMA_NLDEV_ATTR_RES_PID))
 		return request_put(request, counter);
 
 	err = members_read(counter, &lqpns);
@@ -117,7 +121,7 @@ static int run(struct request *request)
 const struct command cmd_resource_counter = {
 	.help = "list QP counters and counter sets",
 	.run = run,
-	.data = &restrack_counter,
+	.data = &kinds[KIND_COUNTER],
 	.params = per_port_params,
 	.records = &counter_records,
 };

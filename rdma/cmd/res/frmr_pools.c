@@ -6,17 +6,7 @@
 #include "base/number.h"
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
-
-/* A key is written VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS, in hex. */
-static const struct key_part {
-	uint16_t attr;
-	uint64_t max;
-} key_parts[] = {
-	{ RDMA_NLDEV_ATTR_FRMR_POOL_KEY_VENDOR_KEY, UINT64_MAX },
-	{ RDMA_NLDEV_ATTR_FRMR_POOL_KEY_NUM_DMA_BLOCKS, UINT64_MAX },
-	{ RDMA_NLDEV_ATTR_FRMR_POOL_KEY_ACCESS_FLAGS, UINT32_MAX },
-	{ RDMA_NLDEV_ATTR_FRMR_POOL_KEY_ATS, 1 },
-};
+#include "ops/device.h"
 
 static int get_key(const struct record *record, UNUSED const struct field *field,
 		   struct value *value)
@@ -27,9 +17,9 @@ static int get_key(const struct record *record, UNUSED const struct field *field
 	if (!key)
 		return 0;
 	text.length = 0;
-	for (size_t i = 0; i < ARRAY_SIZE(key_parts); i++)
+	for (size_t i = 0; i < FRMR_KEY_PARTS; i++)
 		buffer_printf(&text, "%s%" PRIx64, i ? ":" : "",
-			      attrs_number_or(attr_payload(key), key_parts[i].attr, 0));
+			      attrs_number_or(attr_payload(key), frmr_key_parts[i].attr, 0));
 	*value = text_value(buffer_string(&text));
 	return 0;
 }
@@ -76,26 +66,26 @@ static const char *const first_keys[] = {
 const struct record_type frmr_pool_records = { "frmr_pools", fields, .first_keys = first_keys };
 
 /* Further parts are allowed if they are zero. */
-static bool parse_key(const char *text, uint64_t parts[ARRAY_SIZE(key_parts)])
+static bool parse_key(const char *text, uint64_t parts[FRMR_KEY_PARTS])
 {
 	for (size_t i = 0;; i++, text++) {
-		bool known = i < ARRAY_SIZE(key_parts);
+		bool known = i < FRMR_KEY_PARTS;
 		uint64_t part;
 
 		if (strncasecmp(text, "0x", 2) == 0)
 			text += 2;
-		if (!number_scan(&text, 16, &part) || part > (known ? key_parts[i].max : 0))
+		if (!number_scan(&text, 16, &part) || part > (known ? frmr_key_parts[i].max : 0))
 			return false;
 		if (known)
 			parts[i] = part;
 		if (*text != ':')
-			return !*text && i + 1 >= ARRAY_SIZE(key_parts);
+			return !*text && i + 1 >= FRMR_KEY_PARTS;
 	}
 }
 
 static int parse_pinned(struct arg *arg)
 {
-	uint64_t parts[ARRAY_SIZE(key_parts)];
+	uint64_t parts[FRMR_KEY_PARTS];
 
 	if (!parse_key(arg->word, parts))
 		return fail("'%s' is not a pool key: write VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS in hex, with ATS 0 or 1.",
@@ -104,23 +94,6 @@ static int parse_pinned(struct arg *arg)
 	arg->word = words_take(arg->rest);
 	return arg->word ? arg_parse_number(arg) :
 			   fail("Please provide the number of handles to pin after the key.");
-}
-
-static void put_key(struct nlmsghdr *message, const char *text)
-{
-	struct nlattr *nest = mnl_attr_nest_start(message, RDMA_NLDEV_ATTR_FRMR_POOL_KEY);
-	uint64_t parts[ARRAY_SIZE(key_parts)] = {};
-
-	parse_key(text, parts);
-	for (size_t i = 0; i < ARRAY_SIZE(key_parts); i++) {
-		if (key_parts[i].max > UINT32_MAX)
-			mnl_attr_put_u64(message, key_parts[i].attr, parts[i]);
-		else if (key_parts[i].max > UINT8_MAX)
-			mnl_attr_put_u32(message, key_parts[i].attr, parts[i]);
-		else
-			mnl_attr_put_u8(message, key_parts[i].attr, parts[i]);
-	}
-	mnl_attr_nest_end(message, nest);
 }
 
 enum {
@@ -132,22 +105,12 @@ enum {
 static int run_set(struct request *request)
 {
 	const struct arg *args = request->args;
-	struct nldev_request message;
-	int err;
+	uint64_t key[FRMR_KEY_PARTS] = {};
 
-	nldev_prepare(&message, RDMA_NLDEV_CMD_FRMR_POOLS_SET, args[SET_DEVICE].link.device, 0);
-	if (args[SET_AGING].given) {
-		mnl_attr_put_u32(&message.header, RDMA_NLDEV_ATTR_FRMR_POOLS_AGING_PERIOD,
-				 args[SET_AGING].number);
-	} else {
-		mnl_attr_put_u32(&message.header, RDMA_NLDEV_ATTR_FRMR_POOL_PINNED_HANDLES,
-				 args[SET_PINNED].number);
-		put_key(&message.header, args[SET_PINNED].text);
-	}
-	err = nldev_set(&message.header, NULL, NULL);
-	if (err == -EINVAL)
-		return hint(err, "This needs a kernel and a driver that have FRMR pools.");
-	return err;
+	if (args[SET_AGING].given)
+		return frmr_pools_set_aging(args[SET_DEVICE].link.device, args[SET_AGING].number);
+	parse_key(args[SET_PINNED].text, key);
+	return frmr_pool_pin(args[SET_DEVICE].link.device, key, args[SET_PINNED].number);
 }
 
 static const struct arg_kind arg_period = { "SECONDS", arg_parse_number, .min = 1,
@@ -165,6 +128,7 @@ static const struct param set_params[] = {
 const struct command cmd_resource_set_frmr_pools = {
 	.help = "tune the pools of fast-registration MRs",
 	.run = run_set,
+	.changes = true,
 	.params = set_params,
 	.help_if_bare = true,
 };

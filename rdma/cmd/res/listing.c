@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
+#include "kernel/restrack.h"
 #include "output/stdout.h"
 
 const struct param per_device_params[] = {
@@ -12,9 +13,15 @@ const struct param per_device_params[] = {
 	{},
 };
 
+enum {
+	LISTING_LINK,
+	LISTING_DEV
+};
+
 const struct param per_port_params[] = {
-	{ "link", &arg_link, .help = "only this device or port; DEV/- for what has no port yet" },
-	{ "dev", &arg_link, .help = "the same as link" },
+	[LISTING_LINK] = { "link", &arg_link,
+			   .help = "only this device or port; DEV/- for what has no port yet" },
+	[LISTING_DEV] = { "dev", &arg_link, .help = "the same as link" },
 	{},
 };
 
@@ -35,7 +42,7 @@ static bool found_raw;
 
 static bool wants_raw(const struct request *request)
 {
-	const struct restrack_kind *kind = request->command->data;
+	const struct kind_info *kind = request->command->data;
 
 	return request->options->raw && kind->raw_command;
 }
@@ -53,7 +60,7 @@ static int explain_raw(int err, const struct restrack_query *query)
 	if (err != -EINVAL)
 		return err;
 	return hint(err, "The driver of %s gives no raw data for a %s; leave out -r.",
-		    query->link.device->name, query->kind->name);
+		    query->link.device->name, query->kind->noun);
 }
 
 /* A raw row has nothing to filter by, so filter the plain row and then ask for the raw one. */
@@ -102,7 +109,7 @@ static int list_objects(struct request *request, const struct selection *link)
 	if (query.kind->id && filter_wants_one(&request->filter, query.kind->id, &id))
 		return restrack_list_id(&query, id);
 	err = restrack_list(&query);
-	if (err == -EINVAL && query.kind == &restrack_frmr_pools)
+	if (err == -EINVAL && query.kind == &kinds[KIND_FRMR_POOL])
 		return hint(err, "This kernel has no FRMR pools.");
 	return err;
 }
@@ -110,24 +117,24 @@ static int list_objects(struct request *request, const struct selection *link)
 /* What an old kernel cannot list is absent, but an empty listing alone would say there are none. */
 static int list_device(struct request *request, const struct selection *link)
 {
-	const struct restrack_kind *kind = request->command->data;
+	const struct kind_info *kind = request->command->data;
 	int err = list_objects(request, link);
 
-	if (err != -EINVAL || (kind != &restrack_ctx && kind != &restrack_srq) ||
+	if (err != -EINVAL || (kind != &kinds[KIND_CTX] && kind != &kinds[KIND_SRQ]) ||
 	    restrack_is_listed(kind, link->device))
 		return err;
 	if (wants_raw(request))
-		return fail("This kernel does not list %ss.", kind->name);
-	if (!request->collector)
+		return fail("This kernel does not list %ss.", kind->noun);
+	if (!request->divert)
 		print_notice("This kernel does not list %ss, so any that %s has are not shown.",
-			     kind->name, link->device->name);
+			     kind->noun, link->device->name);
 	return 0;
 }
 
 /* A decoder that asks for one object's bytes must not take an empty answer for them. */
 static int list_raw(struct request *request, const struct selection *links)
 {
-	const struct restrack_kind *kind = request->command->data;
+	const struct kind_info *kind = request->command->data;
 	uint64_t id;
 	int err = request_replace_listing(request,
 					  kind->per_port ? &raw_port_records : &raw_device_records);
@@ -139,12 +146,12 @@ static int list_raw(struct request *request, const struct selection *links)
 	if (err || request->failed || found_raw ||
 	    !filter_wants_one(&request->filter, kind->id, &id))
 		return err;
-	return hint(fail_kernel(-ENOENT, NULL), "No %s %" PRIu64 " matches.", kind->name, id);
+	return hint(fail_kernel(-ENOENT, NULL), "No %s %" PRIu64 " matches.", kind->noun, id);
 }
 
 int run_listing(struct request *request)
 {
-	const struct arg *link = &request->args[0], *dev = &request->args[1];
+	const struct arg *link = &request->args[LISTING_LINK], *dev = &request->args[LISTING_DEV];
 	const struct selection *links = dev->given ? &dev->link : &link->link;
 
 	if (link->given && dev->given)

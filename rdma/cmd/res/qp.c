@@ -1,23 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/error.h"
+#include <errno.h>
+
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "kernel/members.h"
+#include "kernel/restrack.h"
+#include "model/value_names.h"
 #include "uapi/rdma/rdma_ext.h"
 
-static const char *const states[] = {
-	"RESET", "INIT", "RTR", [QP_RTS] = "RTS", "SQD", [QP_SQE] = "SQE", "ERR",
-};
 static const char *const migration_states[] = { "MIGRATED", "REARM", "ARMED" };
 
-static enum tone tone_of_state(uint64_t state)
-{
-	if (state >= QP_SQE)
-		return TONE_BAD;
-	return state == QP_RTS ? TONE_GOOD : TONE_NONE;
-}
-
-const struct names qp_state_names = { NAMES(states), "UNKNOWN", .tone = tone_of_state };
 static const struct names migration_names = { NAMES(migration_states), .otherwise = "UNKNOWN" };
 
 static int get_subtype(const struct record *record, const struct field *field, struct value *value)

@@ -3,45 +3,41 @@
 #include "cmd/res/res.h"
 
 #include "cmd/commands.h"
+#include "kernel/kinds.h"
 
 /* clang-format off */
 #define KIND(word, what, kind, selectors, type)					\
 	{ word, .command = &(const struct command){				\
-		.help = "list " what, .run = run_listing, .data = &(kind),	\
+		.help = "list " what, .run = run_listing, .data = &kinds[kind],	\
 		.params = (selectors), .records = &(type),			\
 		.other_records = raw_records } }
 /* clang-format on */
 
-static const struct keyword kinds[] = {
-	KIND("qp", "queue pairs", restrack_qp, per_port_params, qp_records),
-	KIND("cm_id", "connection manager IDs", restrack_cm_id, per_port_params, cm_id_records),
-	KIND("cq", "completion queues", restrack_cq, per_device_params, cq_records),
-	KIND("mr", "memory regions", restrack_mr, per_device_params, mr_records),
-	KIND("pd", "protection domains", restrack_pd, per_device_params, pd_records),
-	KIND("ctx", "contexts: one for each open of a device", restrack_ctx, per_device_params,
+static const struct keyword listings[] = {
+	KIND("qp", "queue pairs", KIND_QP, per_port_params, qp_records),
+	KIND("cm_id", "connection manager IDs", KIND_CM_ID, per_port_params, cm_id_records),
+	KIND("cq", "completion queues", KIND_CQ, per_device_params, cq_records),
+	KIND("mr", "memory regions", KIND_MR, per_device_params, mr_records),
+	KIND("pd", "protection domains", KIND_PD, per_device_params, pd_records),
+	KIND("ctx", "contexts: one for each open of a device", KIND_CTX, per_device_params,
 	     ctx_records),
-	KIND("srq", "shared receive queues", restrack_srq, per_device_params, srq_records),
-	KIND("frmr_pools", "pools of fast-registration MRs", restrack_frmr_pools, per_device_params,
+	KIND("srq", "shared receive queues", KIND_SRQ, per_device_params, srq_records),
+	KIND("frmr_pools", "pools of fast-registration MRs", KIND_FRMR_POOL, per_device_params,
 	     frmr_pool_records),
 	{ "counter", .command = &cmd_resource_counter },
 	{},
 };
 
 /* A lone word that names a device wins over a kind. */
-static bool names_device(const struct words *words, UNUSED const struct keyword *keyword)
+static bool names_device(struct host *host, const struct words *words,
+			 UNUSED const struct keyword *keyword)
 {
-	const struct device *first;
-
-	if (words->count != 1 || streq(words_peek(words), "help") || device_list(&first))
-		return false;
-	for_each_device(device, first)
-		if (streq(device->name, words_peek(words)))
-			return true;
-	return false;
+	return words->count == 1 && !streq(words_peek(words), "help") &&
+	       device_exists(host, words_peek(words));
 }
 
 static const struct command show = {
-	.keywords = kinds,
+	.keywords = listings,
 	.implied = &cmd_resource_summary,
 	.implied_takes = names_device,
 };

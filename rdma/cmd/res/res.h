@@ -4,18 +4,16 @@
 #define RDMA_CMD_RES_RES_H
 
 #include "cli/request.h"
-#include "kernel/restrack.h"
+#include "model/value_names.h"
 
 /*
- * Runs any command that lists tracked objects. The command's .data is their struct restrack_kind,
+ * Runs any command that lists tracked objects. The command's .data is their struct kind_info,
  * and its parameters select the link.
  */
 int run_listing(struct request *request);
 
 /* "dev DEV", for kinds that belong to a device; "link LINK" or "dev DEV", for those on a port. */
 extern const struct param per_device_params[], per_port_params[];
-
-extern const struct names qp_state_names;
 
 extern const struct record_type qp_records, cm_id_records, cq_records, mr_records, pd_records,
 	ctx_records, srq_records, frmr_pool_records;

@@ -2,6 +2,7 @@
 /* How many objects of each kind a device has. */
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
+#include "kernel/nldev.h"
 
 static int get_counts(const struct record *record, const struct field *field, struct value *value)
 {
@@ -43,12 +44,12 @@ static int show_device(struct request *request, const struct selection *link)
 	nldev_prepare(&message, RDMA_NLDEV_CMD_RES_GET, link->device, 0);
 	mnl_attr_put_u8(&message.header, RDMA_NLDEV_ATTR_DRIVER_DETAILS,
 			request->options->output.detail > 1);
-	return device_get_record(link->device, &message.header, request_emit, request);
+	return nldev_get_record(&message, link->device, request_emit, request);
 }
 
 static int run_summary(struct request *request)
 {
-	return request_each_device(request, &request->args[0].link, show_device);
+	return request_each_device(request, request_link(request), show_device);
 }
 
 const struct command cmd_resource_summary = {

@@ -5,10 +5,10 @@
 #include "base/error.h"
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
-#include "cmd/stat/binding.h"
 #include "cmd/stat/stat.h"
 #include "kernel/cgroupfs_tree.h"
-#include "kernel/task.h"
+#include "kernel/counters.h"
+#include "ops/counter_binding.h"
 
 /* cntn is before cgroup, because that is what "c" abbreviates. */
 enum {
@@ -19,7 +19,7 @@ enum {
 	ARG_CGROUP
 };
 
-static int bind_list(struct request *request, struct binding *binding)
+static int bind_list(struct request *request, struct counter_binding *binding)
 {
 	const struct output_options *output = &request->options->output;
 	bool prints = output->format == OUTPUT_JSON || output->detail;
@@ -29,7 +29,7 @@ static int bind_list(struct request *request, struct binding *binding)
 	if (prints)
 		err = request_replace_listing(request, &counter_records);
 	if (!err)
-		err = binding_add_list(binding, &request->args[ARG_LQPN].list);
+		err = counter_bind_list(binding, &request->args[ARG_LQPN].list);
 	return err || !prints ? err : print_counter(request, &binding->link, binding->cntn);
 }
 
@@ -62,7 +62,7 @@ static const struct field outcome_fields[] = {
 static const struct record_type outcome_records = { "statistic qp bind", outcome_fields,
 						    .unfiltered = true };
 
-static int print_outcome(struct request *request, const struct binding *binding)
+static int print_outcome(struct request *request, const struct counter_binding *binding)
 {
 	struct outcome row = {
 		.port = binding->link.port,
@@ -79,7 +79,7 @@ static int print_outcome(struct request *request, const struct binding *binding)
 	return request_put(request, &(struct record){ binding->link.device, .data = &row });
 }
 
-static int refuse_nothing_bound(const struct binding *binding, const struct arg *owner)
+static int refuse_nothing_bound(const struct counter_binding *binding, const struct arg *owner)
 {
 	static const char *const reasons[SKIP_REASONS] = {
 		[SKIP_ALREADY_BOUND] = "already bound",
@@ -88,9 +88,9 @@ static int refuse_nothing_bound(const struct binding *binding, const struct arg 
 		[SKIP_GONE] = "destroyed meanwhile",
 	};
 
-	if (owner->text && !cgroup_has_file(owner->text, ""))
+	if (owner->text && !cgroup_has_file(binding->link.device->host, owner->text, ""))
 		return fail("There is no cgroup %s; check the path.", owner->text);
-	if (!owner->text && !task_comm(task_get(owner->number)))
+	if (!owner->text && !task_comm(task_get(binding->link.device->host, owner->number)))
 		return fail("There is no process %s.", owner->word);
 	error_set("%s %s has no QP to bind on %s/%u.", owner->param->word, owner->word,
 		  binding->link.device->name, binding->link.port);
@@ -103,15 +103,17 @@ static int refuse_nothing_bound(const struct binding *binding, const struct arg 
 		    binding->link.device->name, binding->link.port);
 }
 
-static int bind_owned(struct request *request, struct binding *binding, const struct arg *owner)
+static int bind_owned(struct request *request, struct counter_binding *binding,
+		      const struct arg *owner)
 {
 	CLEANUP(filter_free) struct filter filter = {};
-	int err = filter_add(&filter, field_find(&qp_records, owner->param->word), owner->word);
+	int err = filter_add(&filter, request->host, field_find(&qp_records, owner->param->word),
+			     owner->word);
 
 	if (!err)
 		err = request_replace_listing(request, &outcome_records);
 	if (!err)
-		err = binding_add_owned(binding, &filter);
+		err = counter_bind_owned(binding, &filter);
 	if (err)
 		return err;
 	/* Running it again to pick up a job's new QPs is no error when there are none. */
@@ -124,7 +126,7 @@ static int bind_owned(struct request *request, struct binding *binding, const st
 static int run_bind(struct request *request)
 {
 	const struct arg *args = request->args;
-	struct binding binding = {
+	struct counter_binding binding = {
 		.link = args[ARG_LINK].link,
 		.cntn = args[ARG_CNTN].given ? args[ARG_CNTN].number : COUNTER_NONE,
 	};
@@ -152,6 +154,7 @@ static const struct param bind_params[] = {
 const struct command cmd_statistic_qp_bind = {
 	.help = "bind QPs to a counter",
 	.run = run_bind,
+	.changes = true,
 	.other_records =
 		(const struct record_type *const[]){ &counter_records, &outcome_records, NULL },
 	.params = bind_params,
@@ -180,6 +183,7 @@ static const struct param unbind_params[] = {
 const struct command cmd_statistic_qp_unbind = {
 	.help = "take QPs off a counter",
 	.run = run_unbind,
+	.changes = true,
 	.params = unbind_params,
 	.help_if_bare = true,
 };

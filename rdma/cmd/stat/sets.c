@@ -94,6 +94,7 @@ static const struct param create_params[] = {
 const struct command cmd_statistic_qp_create = {
 	.help = "make an empty counter set, which outlives its QPs",
 	.run = run_create,
+	.changes = true,
 	.other_records = (const struct record_type *const[]){ &counter_records, NULL },
 	.params = create_params,
 	.help_if_bare = true,
@@ -120,6 +121,7 @@ static const struct param destroy_params[] = {
 const struct command cmd_statistic_qp_destroy = {
 	.help = "destroy a counter set that has no QP",
 	.run = run_destroy,
+	.changes = true,
 	.params = destroy_params,
 	.help_if_bare = true,
 };

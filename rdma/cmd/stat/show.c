@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values of counters: of ports, of MRs, and of the QPs bound to a counter. */
-#include "base/error.h"
 #include "cmd/fields.h"
 #include "cmd/res/res.h"
 #include "cmd/stat/stat.h"
+#include "kernel/counters.h"
+#include "kernel/kinds.h"
 
 /* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
 static int get_counters(const struct record *record, UNUSED const struct field *field,
@@ -15,8 +16,7 @@ static int get_counters(const struct record *record, UNUSED const struct field *
 		*value = *(const struct value *)record->data;
 		return 0;
 	}
-	counter_values_read(&counters,
-			    attr_payload(record_attr(record, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)));
+	counter_values_read(&counters, record);
 	if (counters.count)
 		*value = pairs_value(counters.items, counters.count);
 	return 0;
@@ -31,24 +31,14 @@ static int get_counters(const struct record *record, UNUSED const struct field *
 static const struct field port_fields[] = { SHORT_LINK_HEAD, COUNTER_FIELDS, {} };
 static const struct record_type port_records = { "statistic", port_fields, .unfiltered = true };
 
-int query_port_counters(const struct selection *link, record_handler handler, void *context)
-{
-	int err = device_query(link->device, link->port, RDMA_NLDEV_CMD_STAT_GET, handler, context);
-
-	if (err == -EINVAL)
-		return hint(err, "The driver of %s/%u gives no counters.", link->device->name,
-			    link->port);
-	return err;
-}
-
 static int show_port(struct request *request, const struct selection *link)
 {
-	return query_port_counters(link, request_emit, request);
+	return counters_query_port(link, request_emit, request);
 }
 
 static int list_ports(struct request *request)
 {
-	return request_each_port(request, &request->args[0].link, show_port);
+	return request_each_port(request, request_link(request), show_port);
 }
 
 static int run_link(struct request *request)
@@ -82,7 +72,7 @@ static const struct record_type mr_statistic_records = { "statistic mr", mr_fiel
 const struct command cmd_statistic_mr = {
 	.help = "show the counters of memory regions",
 	.run = run_objects,
-	.data = &restrack_mr_statistics,
+	.data = &kinds[KIND_MR_STATISTICS],
 	.params = per_device_params,
 	.records = &mr_statistic_records,
 	.repeats = true,
@@ -108,7 +98,7 @@ static const struct record_type qp_statistic_records = { "statistic qp", qp_fiel
 const struct command cmd_statistic_qp_show = {
 	.help = "show the counters that QPs are bound to",
 	.run = run_objects,
-	.data = &restrack_counter,
+	.data = &kinds[KIND_COUNTER],
 	.params = optional_link_params,
 	.records = &qp_statistic_records,
 	.repeats = true,

@@ -4,16 +4,9 @@
 #define RDMA_CMD_STAT_STAT_H
 
 #include "cli/request.h"
-#include "kernel/counters.h"
-
-/* By the mask of an auto mode. */
-extern const char *const auto_mode_criteria[];
 
 /* "DEV[/PORT]", and "link [DEV[/PORT]]". */
 extern const struct param bare_link_params[], optional_link_params[];
-
-/* device_query() about a port's counters, which explains a driver that has none. */
-int query_port_counters(const struct selection *link, record_handler handler, void *context);
 
 /* Run @list once, or for --interval. The request's first argument must be its link or device. */
 int list_totals_or_rates(struct request *request, int (*list)(struct request *));

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* rdma-exporter ADDRESS PORT LIMIT DEVICES EXCLUDED: the server behind "rdma metrics listen". */
+/* The server behind "rdma metrics listen". */
 #include <event2/buffer.h>
 #include <event2/event.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/error.h"
-#include "base/number.h"
-#include "cmd/metrics/metrics.h"
+#include "metrics/metrics.h"
+#include "model/watch.h"
 #include "output/stdout.h"
 #include "programs/exporter/connections.h"
 #include "programs/exporter/pages.h"
-#include "survey/watch.h"
+#include "syntax/survey_params.h"
 
 /* How long a scrape waits for fresh figures: half of Prometheus's default timeout. */
 #define PATIENCE_SECONDS 5
@@ -22,9 +22,9 @@
 #define WAITING_MAX (CONNECTION_LIMIT / 2)
 
 struct server {
+	struct program program;
 	struct watch watch;
 	struct survey survey;
-	uint64_t limit;
 	VEC(struct evhttp_request *) waiting;
 	struct event *patience, *second_look;
 	bool has_looked_twice;
@@ -53,7 +53,7 @@ static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, v
 		return;
 	text = pages_add(&server->pages);
 	if (text)
-		metrics_write(text, &server->survey, server->limit);
+		metrics_write(text, &server->survey, metrics_limit(server->program.args));
 	vec_for_each(request, &server->waiting) {
 		if (wants_body(*request))
 			pages_lend_newest(&server->pages,
@@ -124,13 +124,20 @@ static void stop(UNUSED int signal_number)
 	_exit(EXIT_SUCCESS);
 }
 
-static int serve(struct server *server, const char *address, const char *port, struct scope scope)
+static int serve(struct server *server, const struct arg *listen)
 {
+	AUTO_FREE char *port = xasprintf("%" PRIu64, listen->number);
+	struct scope scope = metrics_scope(server->program.args);
+	const char *address = listen->text ?: "";
 	struct event_base *base = must_allocate(event_base_new());
 	struct evhttp *http = must_allocate(evhttp_new(base));
-	int err = connections_listen(base, http, address, port) ?:
-			  watch_start(&server->watch, &scope, NSEC_PER_SEC * PATIENCE_SECONDS);
+	int err = connections_listen(base, http, address, port);
 
+	/* Unlike a single scrape, a server has two readings to compare. */
+	scope.traffic = true;
+	err = err   ?:
+		      watch_start(&server->watch, &server->program.host, &scope,
+				  NSEC_PER_SEC * PATIENCE_SECONDS);
 	if (err)
 		return err;
 	survey_init(&server->survey);
@@ -153,23 +160,12 @@ static int serve(struct server *server, const char *address, const char *port, s
 	_exit(EXIT_FAILURE);
 }
 
-/* Unlike a single scrape, a server has two readings to compare. */
-static struct scope server_scope(const char *devices, const char *excluded)
-{
-	struct scope scope = metrics_scope(*devices ? devices : NULL, *excluded ? excluded : NULL);
-
-	scope.traffic = true;
-	return scope;
-}
-
 int main(int argc, char **argv)
 {
 	static struct server server;
 
-	if (argc != 6 || !number_parse(argv[3], &server.limit))
-		error_set("This is a part of rdma; run 'rdma metrics listen PORT'.");
-	else
-		serve(&server, argv[1], argv[2], server_scope(argv[4], argv[5]));
+	if (!program_start(&server.program, argc, argv, metrics_params))
+		serve(&server, &server.program.args[METRICS_LISTEN]);
 	print_error();
 	return EXIT_FAILURE;
 }

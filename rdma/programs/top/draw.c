@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cmd/survey.h"
 #include "programs/top/paint.h"
 #include "programs/top/view.h"
 
@@ -12,7 +11,7 @@ static const char *const help[] = {
 	"Keys",
 	"  Up Down PgUp PgDn Home End   move; so do k and j",
 	"  Enter      the QPs of the selected row; Esc goes back",
-	"  g          add up by process, cgroup, user, dev or job",
+	"  g          group by process, cgroup, user, dev or job",
 	"  Left Right sort by another column; so do < and >",
 	"  r          reverse the order",
 	"  /          keep the rows that contain some text; Esc clears it",
@@ -20,12 +19,12 @@ static const char *const help[] = {
 	"  q          quit",
 	"",
 	"Columns",
-	"  TX RX      traffic; for an owner, from its QP counters or, in packets, its PSNs",
+	"  TX RX      traffic; a job has bytes only with QP counters, and otherwise packets",
 	"  ERR/s      errors, drops and retries; STUCK and UNREAD counters are not in it",
 	"  CONG/s     ECN marks and congestion notices",
 	"  WAIT/s     ticks in which the port had data to send and could not",
 	"  HISTORY    the busier direction, scaled to its own peak",
-	"  12/64      use, and the limit of the cgroup",
+	"  12/64      12 in use, of a cgroup limit of 64",
 	"  CAP        the lowest rate cap that applies",
 	"",
 	"What is slow to read is read less often; each title says how old its figures are.",
@@ -33,7 +32,9 @@ static const char *const help[] = {
 
 static void add_age(struct buffer *line, const char *what, const struct reading *reading)
 {
-	if (reading->started)
+	if (reading->is_recorded)
+		buffer_printf(line, "%s as recorded", what);
+	else if (reading->started)
 		buffer_printf(line, "%s %" PRIu64 " s old", what,
 			      (clock_now() - reading->started) / NSEC_PER_SEC);
 	else
@@ -79,7 +80,7 @@ static void draw_lower(struct view *view, const struct survey *survey, int top, 
 	struct list *list = view_lower(view);
 
 	buffer_add_string(&title, view->opened ? "QPs of " : "By ");
-	text_add_printable(&title, view->opened ?: arg_grouping.choices[view->by]);
+	text_add_printable(&title, view->opened ?: grouping_names[view->by]);
 	buffer_printf(&title, ": %zu", list->rows.count);
 	if (view->filter.length) {
 		buffer_add_string(&title, " with ");
@@ -95,7 +96,7 @@ static void draw_lower(struct view *view, const struct survey *survey, int top, 
 static void draw_footer(struct view *view, const struct survey *survey)
 {
 	CLEANUP(buffer_free) struct buffer line = {};
-	enum tone tone = TONE_NONE;
+	enum color color = COLOR_NONE;
 
 	if (view->is_typing) {
 		buffer_add_string(&line, "Filter: ");
@@ -109,13 +110,13 @@ static void draw_footer(struct view *view, const struct survey *survey)
 		buffer_printf(&line, "Some %s are missing. %s", part_names[part], error);
 		for (char *end = buffer_string(&line); (end = strchr(end, '\n'));)
 			*end = ' ';
-		tone = TONE_BAD;
+		color = COLOR_BAD;
 	}
 	if (!line.length)
 		buffer_printf(&line, "h help  q quit  %s  < > sort  / filter%s",
 			      view->opened ? "Esc back" : "Enter QPs  g group",
 			      usage_advice(&view->table, survey) ? "  (no bytes: see h)" : "");
-	paint_line(LINES - 1, paint_tone(tone), buffer_string(&line));
+	paint_line(LINES - 1, paint_color(color), buffer_string(&line));
 }
 
 /* It has commands to copy, so it goes on in the next lines and is not cut. */

@@ -111,7 +111,7 @@ static void command(struct view *view, int key)
 		break;
 	case 'g':
 		replace(&view->opened, NULL);
-		view->by = view->by == BY_JOB ? BY_PROCESS : view->by + 1;
+		view->by = (view->by + 1) % GROUPING_COUNT;
 		start_over(view);
 		break;
 	case '\n':

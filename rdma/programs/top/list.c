@@ -6,7 +6,6 @@
 #include "programs/top/paint.h"
 
 #define NAME_WIDTH_MAX 28
-#define FIELD_LIMIT 32
 
 static struct value value_of(const void *row, const struct field *field)
 {
@@ -32,7 +31,7 @@ static const char *text_of(const struct field *field, const struct value *value)
 
 static bool is_figure(const struct field *field)
 {
-	return field->flags & FIELD_NO_FILTER;
+	return field->flags & FIELD_FIGURE;
 }
 
 static bool matches(const struct list *list, const void *row, const char *filter)
@@ -139,7 +138,7 @@ static void choose_widths(const struct list *list, size_t end, int *widths)
 
 		for_each_field(field, list)
 			if (widths[field - list->fields] && field != list->sort &&
-			    (!least || field->detail >= least->detail))
+			    (!least || field->spare >= least->spare))
 				least = field;
 		if (!least)
 			break;
@@ -173,8 +172,8 @@ static void draw_row(const struct list *list, const void *row, int y, const int 
 		if (row) {
 			value = value_of(row, field);
 			draw_cell(y, x, width, field,
-				  look | paint_tone(value.present ? human_tone(field, &value) :
-								    TONE_NONE),
+				  look | paint_color(value.present ? human_color(field, &value) :
+								     COLOR_NONE),
 				  text_of(field, &value));
 		} else {
 			draw_cell(y, x, width, field,

@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A table on the screen: rows that are C structs, shown through a field table. */
-#ifndef RDMA_TOP_LIST_H
-#define RDMA_TOP_LIST_H
+#ifndef RDMA_PROGRAMS_TOP_LIST_H
+#define RDMA_PROGRAMS_TOP_LIST_H
 
-#include "record/record.h"
+#include "record/field.h"
+
+#define FIELD_LIMIT 40
 
 struct list {
-	/*
-	 * A field's .detail says how soon its column goes when the screen is narrow: the highest
-	 * first. FIELD_NO_FILTER marks a figure, as opposed to a name; figures sort downwards.
-	 * Columns that no row on the screen has a value for are left out too.
-	 */
+	/* Columns that no row on the screen has a value for are left out. */
 	const struct field *fields;
 	VEC(const void *) rows;
 	const struct field *sort; /* NULL keeps the order in which they came */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* rdma-top GROUPING NANOSECONDS COUNT DEVICES EXCLUDED: the display behind "rdma top". */
+/* The display behind "rdma top". */
 #include <poll.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/error.h"
-#include "base/number.h"
+#include "model/watch.h"
 #include "output/stdout.h"
 #include "programs/top/paint.h"
 #include "programs/top/view.h"
-#include "survey/watch.h"
+#include "syntax/survey_params.h"
 
 #define NSEC_PER_MSEC 1000000
 
 struct top {
+	struct program program;
 	struct watch watch;
 	struct model model;
 	struct view view;
@@ -88,21 +88,22 @@ static void run(struct top *top)
 static int start(struct top *top, int argc, char **argv)
 {
 	struct scope scope = { .processes = true, .qps = true, .traffic = true, .advice = true };
-	uint64_t by;
-	int err;
+	const struct arg *args = top->program.args;
+	int err = program_start(&top->program, argc, argv, usage_params);
 
-	if (argc != 6 || !number_parse(argv[1], &by) || by > BY_JOB ||
-	    !number_parse(argv[2], &top->interval) || !number_parse(argv[3], &top->count))
-		return fail("This is a part of rdma; run 'rdma top'.");
-	scope.devices = *argv[4] ? argv[4] : NULL;
-	scope.excluded = *argv[5] ? argv[5] : NULL;
+	if (err)
+		return err;
+	top->interval = top->program.options.interval ?: NSEC_PER_SEC;
+	top->count = top->program.options.count;
+	scope.devices = args[SURVEY_DEVICES].word;
+	scope.excluded = args[SURVEY_EXCLUDED].word;
 	survey_init(&top->model.survey);
-	view_init(&top->view, by);
+	view_init(&top->view, args[SURVEY_BY].number);
 	top->needs_drawing = true;
 	err = paint_start();
 	if (err)
 		return err;
-	err = watch_start(&top->watch, &scope, top->interval);
+	err = watch_start(&top->watch, &top->program.host, &scope, top->interval);
 	if (err)
 		endwin();
 	return err;

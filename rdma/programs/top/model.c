@@ -4,9 +4,9 @@
 /* Soft RoCE on a stock kernel counts only packets. */
 static struct value activity(const struct flow *flow)
 {
-	bool has_bytes = flow->of[SIGNAL_TX_BYTES].present;
-	struct value sent = flow->of[has_bytes ? SIGNAL_TX_BYTES : SIGNAL_TX_PACKETS];
-	struct value received = flow->of[has_bytes ? SIGNAL_RX_BYTES : SIGNAL_RX_PACKETS];
+	bool has_bytes = flow->of[CLASS_TX_BYTES].present;
+	struct value sent = flow->of[has_bytes ? CLASS_TX_BYTES : CLASS_TX_PACKETS];
+	struct value received = flow->of[has_bytes ? CLASS_RX_BYTES : CLASS_RX_PACKETS];
 
 	return received.number > sent.number ? received : sent;
 }

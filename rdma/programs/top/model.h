@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The survey, and how busy each port has been. */
-#ifndef RDMA_TOP_MODEL_H
-#define RDMA_TOP_MODEL_H
+#ifndef RDMA_PROGRAMS_TOP_MODEL_H
+#define RDMA_PROGRAMS_TOP_MODEL_H
 
-#include "survey/survey.h"
+#include "model/survey.h"
 
 #define HISTORY_LENGTH 16
 

@@ -23,17 +23,17 @@ int paint_start(void)
 	keypad(stdscr, true);
 	nodelay(stdscr, true);
 	set_escdelay(ESCAPE_DELAY_MS);
-	if (human_wants_colour() && start_color() == OK && use_default_colors() == OK) {
-		init_pair(TONE_GOOD, COLOR_GREEN, -1);
-		init_pair(TONE_WARNING, COLOR_YELLOW, -1);
-		init_pair(TONE_BAD, COLOR_RED, -1);
+	if (human_wants_color() && start_color() == OK && use_default_colors() == OK) {
+		init_pair(COLOR_GOOD, COLOR_GREEN, -1);
+		init_pair(COLOR_WARNING, COLOR_YELLOW, -1);
+		init_pair(COLOR_BAD, COLOR_RED, -1);
 	}
 	return 0;
 }
 
-attr_t paint_tone(enum tone tone)
+attr_t paint_color(enum color color)
 {
-	return COLORS ? COLOR_PAIR(tone) : A_NORMAL;
+	return COLORS ? COLOR_PAIR(color) : A_NORMAL;
 }
 
 /* Take a character off *@text. One that this locale cannot show becomes a question mark. */

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Text on the screen, measured in the terminal's columns. */
-#ifndef RDMA_TOP_PAINT_H
-#define RDMA_TOP_PAINT_H
+#ifndef RDMA_PROGRAMS_TOP_PAINT_H
+#define RDMA_PROGRAMS_TOP_PAINT_H
 
 #include <curses.h>
 
 #include "record/field.h"
 
 int paint_start(void);
-attr_t paint_tone(enum tone tone);
+attr_t paint_color(enum color color);
 
 /* These take printable UTF-8. */
 int paint_width(const char *text);

@@ -2,13 +2,11 @@
 /* The columns of the three lists, and their rows. */
 #include "programs/top/view.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cmd/fields.h"
-#include "cmd/link/link.h"
-#include "cmd/res/res.h"
-#include "cmd/survey.h"
+#include "model/value_names.h"
 
 struct port_row {
 	char link[DEVICE_NAME_MAX + sizeof("/4294967295")];
@@ -33,58 +31,54 @@ struct qp_row {
 /* clang-format off */
 #define NAME(label, format, type, member, ...) { label, format, MEMBER(type, member), __VA_ARGS__ }
 #define FIGURE(label, format, type, member, ...) \
-	NAME(label, format, type, member, .flags = FIELD_NO_FILTER, __VA_ARGS__)
+	NAME(label, format, type, member, .flags = FIELD_FIGURE, __VA_ARGS__)
 /* clang-format on */
 
 static const struct field port_fields[] = {
 	NAME("LINK", FORMAT_STRING, struct port_row, link),
-	NAME("NETNS", FORMAT_STRING, struct port_row, netns, .detail = 1),
+	NAME("NETNS", FORMAT_STRING, struct port_row, netns, .spare = 1),
 	NAME("STATE", FORMAT_ENUM, struct port_row, port.state, .names = &port_state_names),
-	FIGURE("SPEED", FORMAT_RATE, struct port_row, port.rate, .detail = 3),
-	FIGURE("TX", FORMAT_RATE, struct port_row, port.flow.of[SIGNAL_TX_BYTES]),
-	FIGURE("RX", FORMAT_RATE, struct port_row, port.flow.of[SIGNAL_RX_BYTES]),
-	FIGURE("TXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_TX_PACKETS],
-	       .detail = 1),
-	FIGURE("RXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_RX_PACKETS],
-	       .detail = 2),
-	FIGURE("ERR/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_ERRORS]),
+	FIGURE("SPEED", FORMAT_RATE, struct port_row, port.rate, .spare = 3),
+	FIGURE("TX", FORMAT_RATE, struct port_row, port.flow.of[CLASS_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct port_row, port.flow.of[CLASS_RX_BYTES]),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[CLASS_TX_PACKETS], .spare = 1),
+	FIGURE("RXPKT/s", FORMAT_UINT, struct port_row, port.flow.of[CLASS_RX_PACKETS], .spare = 2),
+	FIGURE("ERR/s", FORMAT_UINT, struct port_row, port.flow.of[CLASS_ERRORS]),
 	FIGURE("STUCK", FORMAT_UINT, struct port_row, saturated),
 	FIGURE("UNREAD", FORMAT_UINT, struct port_row, unread),
-	FIGURE("CONG/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_CONGESTION]),
-	FIGURE("WAIT/s", FORMAT_UINT, struct port_row, port.flow.of[SIGNAL_WAIT], .detail = 1),
-	FIGURE("HISTORY", FORMAT_STRING, struct port_row, history, .detail = 1),
+	FIGURE("CONG/s", FORMAT_UINT, struct port_row, port.flow.of[CLASS_CONGESTION]),
+	FIGURE("WAIT/s", FORMAT_UINT, struct port_row, port.flow.of[CLASS_WAIT], .spare = 1),
+	FIGURE("HISTORY", FORMAT_STRING, struct port_row, history, .spare = 1),
 	{},
 };
 
-static const struct field owner_fields[] = {
+/* view_init() fills in the attributes of an owner. */
+static struct field owner_fields[] = {
 	NAME("PID", FORMAT_UINT, struct owner_row, usage.owner.pid),
 	NAME("COMM", FORMAT_STRING, struct owner_row, usage.owner.comm),
-	NAME("USER", FORMAT_STRING, struct owner_row, usage.owner.user, .detail = 2),
-	NAME("JOB", FORMAT_STRING, struct owner_row, usage.owner.job, .detail = 1),
-	NAME("CGROUP", FORMAT_STRING, struct owner_row, usage.owner.cgroup, .detail = 3),
-	NAME("DEV", FORMAT_STRING, struct owner_row, device, .detail = 1),
-	NAME("NETNS", FORMAT_STRING, struct owner_row, netns, .detail = 3),
-	FIGURE("CTX", FORMAT_UINT, struct owner_row, usage.counts[KIND_CTX], .detail = 5),
-	FIGURE("PD", FORMAT_UINT, struct owner_row, usage.counts[KIND_PD], .detail = 5),
-	FIGURE("CQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_CQ], .detail = 4),
-	FIGURE("SRQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_SRQ], .detail = 5),
+	[2 + ATTRIBUTE_COUNT] = NAME("DEV", FORMAT_STRING, struct owner_row, device, .spare = 1),
+	NAME("NETNS", FORMAT_STRING, struct owner_row, netns, .spare = 3),
+	FIGURE("CTX", FORMAT_UINT, struct owner_row, usage.counts[KIND_CTX], .spare = 5),
+	FIGURE("PD", FORMAT_UINT, struct owner_row, usage.counts[KIND_PD], .spare = 5),
+	FIGURE("CQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_CQ], .spare = 4),
+	FIGURE("SRQ", FORMAT_UINT, struct owner_row, usage.counts[KIND_SRQ], .spare = 5),
 	FIGURE("QP", FORMAT_UINT, struct owner_row, usage.counts[KIND_QP]),
-	FIGURE("QPERR", FORMAT_UINT, struct owner_row, qps_in_error, .detail = 1),
-	FIGURE("MR", FORMAT_UINT, struct owner_row, usage.counts[KIND_MR], .detail = 2),
-	FIGURE("OTHER", FORMAT_UINT, struct owner_row, other, .detail = 1),
+	FIGURE("QPERR", FORMAT_UINT, struct owner_row, qps_in_error, .spare = 1),
+	FIGURE("MR", FORMAT_UINT, struct owner_row, usage.counts[KIND_MR], .spare = 2),
+	FIGURE("OTHER", FORMAT_UINT, struct owner_row, other, .spare = 1),
 	FIGURE("MEMORY", FORMAT_BYTES, struct owner_row, usage.counts[KIND_MR_MEM]),
-	FIGURE("HANDLES", FORMAT_UINT, struct owner_row, usage.hca_handle, .detail = 2),
-	FIGURE("OBJECTS", FORMAT_UINT, struct owner_row, usage.hca_object, .detail = 1),
-	FIGURE("TX", FORMAT_RATE, struct owner_row, usage.flow.of[SIGNAL_TX_BYTES]),
-	FIGURE("RX", FORMAT_RATE, struct owner_row, usage.flow.of[SIGNAL_RX_BYTES], .detail = 2),
-	FIGURE("TXPKT/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_TX_PACKETS]),
+	FIGURE("HANDLES", FORMAT_UINT, struct owner_row, usage.hca_handle, .spare = 2),
+	FIGURE("OBJECTS", FORMAT_UINT, struct owner_row, usage.hca_object, .spare = 1),
+	FIGURE("TX", FORMAT_RATE, struct owner_row, usage.flow.of[CLASS_TX_BYTES]),
+	FIGURE("RX", FORMAT_RATE, struct owner_row, usage.flow.of[CLASS_RX_BYTES], .spare = 2),
+	FIGURE("TXPKT/s", FORMAT_UINT, struct owner_row, usage.flow.of[CLASS_TX_PACKETS]),
 	NAME("SOURCE", FORMAT_ENUM, struct owner_row, usage.source, .names = &traffic_source_names,
-	     .detail = 2),
+	     .spare = 2),
 	NAME("UNMEASURED", FORMAT_ENUM, struct owner_row, usage.unmeasured, .names = &doubt_names,
-	     .detail = 1),
-	FIGURE("ERR/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_ERRORS], .detail = 3),
-	FIGURE("CONG/s", FORMAT_UINT, struct owner_row, usage.flow.of[SIGNAL_CONGESTION],
-	       .detail = 3),
+	     .spare = 1),
+	FIGURE("ERR/s", FORMAT_UINT, struct owner_row, usage.flow.of[CLASS_ERRORS], .spare = 3),
+	FIGURE("CONG/s", FORMAT_UINT, struct owner_row, usage.flow.of[CLASS_CONGESTION],
+	       .spare = 3),
 	FIGURE("CAP", FORMAT_RATE, struct owner_row, usage.rate_max),
 	{},
 };
@@ -100,10 +94,15 @@ static int get_from(const void *data, const struct field *field, struct value *v
 
 static int get_of_qp(const struct record *record, const struct field *field, struct value *value)
 {
-	get_from(((const struct qp_row *)record->data)->qp, field, value);
-	/* A QP has no port, peer or cap of number 0. */
-	if (field->detail)
-		value->present = value->number != 0;
+	return get_from(((const struct qp_row *)record->data)->qp, field, value);
+}
+
+/* A QP has no port, peer or rate cap of number 0. */
+static int get_unless_zero(const struct record *record, const struct field *field,
+			   struct value *value)
+{
+	get_of_qp(record, field, value);
+	value->present = value->number != 0;
 	return 0;
 }
 
@@ -125,23 +124,41 @@ static int get_of_flow(const struct record *record, const struct field *field, s
 
 static const struct field qp_fields[] = {
 	NAME("LQPN", FORMAT_UINT, struct qp, lqpn, .get = get_of_qp),
-	NAME("PORT", FORMAT_UINT, struct qp, port, .get = get_of_qp, .detail = 2),
-	NAME("RQPN", FORMAT_UINT, struct qp, rqpn, .get = get_of_qp, .detail = 1),
+	NAME("PORT", FORMAT_UINT, struct qp, port, .get = get_unless_zero, .spare = 2),
+	NAME("RQPN", FORMAT_UINT, struct qp, rqpn, .get = get_unless_zero, .spare = 1),
 	NAME("TYPE", FORMAT_ENUM, struct qp, type, .get = get_of_qp, .names = &qp_type_names),
 	NAME("STATE", FORMAT_ENUM, struct qp, state, .get = get_of_qp, .names = &qp_state_names),
-	NAME("PID", FORMAT_UINT, struct owner, pid, .get = get_of_owner, .detail = 1),
-	NAME("COMM", FORMAT_STRING, struct owner, comm, .get = get_of_owner, .detail = 2),
-	NAME("CNTN", FORMAT_UINT, struct qp_counter, number, .get = get_of_counter, .detail = 1),
-	FIGURE("TX", FORMAT_RATE, struct flow, of[SIGNAL_TX_BYTES], .get = get_of_flow),
-	FIGURE("RX", FORMAT_RATE, struct flow, of[SIGNAL_RX_BYTES], .get = get_of_flow),
+	NAME("PID", FORMAT_UINT, struct owner, pid, .get = get_of_owner, .spare = 1),
+	NAME("COMM", FORMAT_STRING, struct owner, comm, .get = get_of_owner, .spare = 2),
+	NAME("CNTN", FORMAT_UINT, struct qp_counter, number, .get = get_of_counter, .spare = 1),
+	FIGURE("TX", FORMAT_RATE, struct flow, of[CLASS_TX_BYTES], .get = get_of_flow),
+	FIGURE("RX", FORMAT_RATE, struct flow, of[CLASS_RX_BYTES], .get = get_of_flow),
 	FIGURE("TXPKT/s", FORMAT_UINT, struct qp, packets_per_second, .get = get_of_qp),
-	FIGURE("ERR/s", FORMAT_UINT, struct flow, of[SIGNAL_ERRORS], .get = get_of_flow),
-	FIGURE("CAP", FORMAT_RATE, struct qp, pace_rate, .get = get_of_qp, .detail = 1),
+	FIGURE("ERR/s", FORMAT_UINT, struct flow, of[CLASS_ERRORS], .get = get_of_flow),
+	FIGURE("CAP", FORMAT_RATE, struct qp, pace_rate, .get = get_unless_zero, .spare = 1),
 	{},
 };
 
+/* Those of the process, and then those of its cgroup with the most telling first. */
+static void add_attribute_fields(void)
+{
+	struct field *first = &owner_fields[2], *last = first + ATTRIBUTE_COUNT - 1;
+
+	for_each_attribute(each) {
+		struct field *field = owner_attributes[each].is_of_process ? first++ : last--;
+		char *label = xstrdup(owner_attributes[each].name);
+
+		for (char *c = label; *c; c++)
+			*c = (char)toupper(*c);
+		*field = (struct field)NAME(label, FORMAT_STRING, struct owner_row,
+					    usage.owner.names[each],
+					    .spare = owner_attributes[each].spare);
+	}
+}
+
 void view_init(struct view *view, enum grouping by)
 {
+	add_attribute_fields();
 	*view = (struct view){
 		.ports.fields = port_fields,
 		.owners.fields = owner_fields,
@@ -184,7 +201,7 @@ static void fill_ports(struct view *view, const struct model *model)
 	view->ports.rows.count = 0;
 	for (size_t i = 0; i < reading->ports.count; i++, row++) {
 		row->port = reading->ports.items[i];
-		row->netns = row->port.device->netns_name;
+		row->netns = row->port.device->netns.name;
 		vec_for_each(statistic, &row->port.statistics) {
 			value_add(&row->unread, unless_zero(!statistic->value.present));
 			value_add(&row->saturated, unless_zero(statistic->is_saturated));
@@ -204,19 +221,21 @@ static char *describe(const struct owner *owner, enum grouping by)
 		return xasprintf("pid %" PRIu64 " on ", owner->pid.number);
 	if (owner->comm.present)
 		return xasprintf("[%s] on ", owner->comm.text);
-	if (owner->user)
+	if (by == BY_USER)
 		return xasprintf("user %s on ", owner->user);
-	if (owner->job && owner->cgroup && by != BY_JOB)
+	if (by == BY_DEVICE)
+		return xstrdup("");
+	if (by != BY_CGROUP && by != BY_PROCESS && owner->names[attribute_of(by)])
+		return xasprintf("%s on ", owner->names[attribute_of(by)]);
+	if (owner->job && owner->cgroup)
 		return xasprintf("%s (%s) on ", owner->cgroup, owner->job);
-	if (owner->job || owner->cgroup)
-		return xasprintf("%s on ", owner->job ?: owner->cgroup);
-	return xstrdup("");
+	return xasprintf("%s on ", owner->job ?: owner->cgroup);
 }
 
 static char *identify(const struct view *view, const struct usage *usage)
 {
 	AUTO_FREE char *owner = describe(&usage->owner, view->by);
-	const char *netns = usage->device->netns_name;
+	const char *netns = usage->device->netns.name;
 
 	return xasprintf("%s%s%s%s", owner, usage->device->name, netns ? " in " : "", netns ?: "");
 }
@@ -245,7 +264,7 @@ static void fill_owners(struct view *view, UNUSED const struct model *model)
 	vec_for_each(each, &view->table.rows) {
 		const struct usage *usage = *each;
 
-		*row = (struct owner_row){ *usage, usage->device->name, usage->device->netns_name,
+		*row = (struct owner_row){ *usage, usage->device->name, usage->device->netns.name,
 					   unless_zero(usage->qps_in_error),
 					   unless_zero(usage->other.number) };
 		vec_push(&view->owners.rows, row++);

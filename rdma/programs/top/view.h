@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What is on the screen: ports above, and below them owners or the QPs of one. */
-#ifndef RDMA_TOP_VIEW_H
-#define RDMA_TOP_VIEW_H
+#ifndef RDMA_PROGRAMS_TOP_VIEW_H
+#define RDMA_PROGRAMS_TOP_VIEW_H
 
+#include "model/usage.h"
 #include "programs/top/list.h"
 #include "programs/top/model.h"
-#include "survey/usage.h"
 
 struct view {
 	struct list ports, owners, qps;

@@ -1,30 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* procfs, sysfs and cgroupfs: texts from a table, in the empty folders that test/fuzz/run makes. */
-#include <dirent.h>
+/* All but netlink: answers from a table, by the keys that a recording would keep them under. */
 #include <errno.h>
 #include <fnmatch.h>
 
 #include "host.h"
-#include "kernel/file.h"
-#include "kernel/verbs.h"
 
 static const struct {
 	const char *pattern, *text;
-} files[] = {
-	{ "*/mountinfo", "1 0 0:1 / cgroup rw - cgroup2 none rw" },
-	{ "*/status", "Name:\tapp\nTgid:\t1\nPid:\t1\nUid:\t0\t0\t0\t0\nNSpid:\t1\nCapEff:\t0" },
-	{ "*/comm", "app" },
-	{ "*/cgroup", "1:name=systemd:/a.service\n0::/job/slurm/job_7/kubepods/pod1/docker/1" },
-	{ "*/limits", "Max locked memory         65536                unlimited            bytes" },
-	{ "rdma.*events", "rxe0 hca_object.max=1 hca_object.alloc_fail=1 qp.alloc_fail=2" },
-	{ "rdma.*", "rxe0 hca_handle=1 hca_object=max qp=2 \nother index=3 mr_mem=4096" },
-	{ "*/link_layer", "Ethernet" },
-	{ "*/rate", "2.5 Gb/sec (1X SDR)" },
-	{ "*/numa_node", "0" },
-	{ "gids/[01]", "0000:0000:0000:0000:0000:ffff:c000:0201" },
-	{ "gid_attrs/types/*", "RoCE v2" },
-	{ "gid_attrs/ndevs/*", "d0" },
-	{ "port_*", "4096" },
+} answers[] = {
+	{ "*/mountinfo", "1 0 0:1 / /cgroup rw - cgroup2 none rw" },
+	{ "@(open|exists|searchable) */@(cgroup|class/infiniband)*", "" },
+	{ "directories /cgroup?(/.)", "job/" },
+	{ "directories /cgroup/job?(/.)", "task/" },
+	{ "list */counters/.", "port_rcv_errors/port_xmit_data/" },
+	{ "list */infiniband_verbs", "uverbs0/" },
+	{ "read */ibdev", "rxe0" },
+	{ "read */status", "Name:\tapp\nTgid:\t1\nPid:\t1\nUid:\t0\t0\t0\t0\nNSpid:\t1\nCapEff:\t0" },
+	{ "read */stat", "1 (app) S 0 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 77 0" },
+	{ "read */comm", "app" },
+	{ "read */cgroup", "1:name=systemd:/a.service\n0::/job/slurm/job_7/kubepods/pod1/docker/1" },
+	{ "read */limits", "Max locked memory         65536                unlimited            bytes" },
+	{ "read */rdma.*events", "rxe0 hca_object.max=1 hca_object.alloc_fail=1 qp.alloc_fail=2" },
+	{ "read */rdma.*", "rxe0 hca_handle=1 hca_object=max qp=2 \nother index=3 mr_mem=4096" },
+	{ "read */link_layer", "Ethernet" },
+	{ "read */rate", "2.5 Gb/sec (1X SDR)" },
+	{ "read */numa_node", "0" },
+	{ "read */gids/[01]", "0000:0000:0000:0000:0000:ffff:c000:0201" },
+	{ "read */gid_attrs/types/*", "RoCE v2" },
+	{ "read */gid_attrs/ndevs/*", "d0" },
+	{ "read */port_*", "4096" },
+	{ "interface *", "" },
+	{ "verbs *", "the bytes of a struct verbs_facts" },
 };
 
 /* Some bytes in place of others, anywhere in the text. */
@@ -38,54 +44,32 @@ static void splice_damage(struct buffer *text, const char *healthy)
 	buffer_add_string(text, healthy + end);
 }
 
-WRAPS(file_read);
-int __wrap_file_read(UNUSED int directory, const char *path, struct buffer *text)
+WRAPS(host_ask);
+int __wrap_host_ask(UNUSED struct host *host, struct buffer *answer, UNUSED host_source *source,
+		    UNUSED const void *question, const char *key, ...)
 {
-	size_t i = 0;
+	AUTO_FREE char *spelt = NULL;
 	enum damage damage;
+	va_list args;
+	size_t i = 0;
 
-	text->length = 0;
-	while (i < ARRAY_SIZE(files) && fnmatch(files[i].pattern, path, 0))
+	va_start(args, key);
+	spelt = xvasprintf(key, args);
+	va_end(args);
+	answer->length = 0;
+	buffer_string(answer);
+	while (i < ARRAY_SIZE(answers) && fnmatch(answers[i].pattern, spelt, FNM_EXTMATCH))
 		i++;
-	if (i == ARRAY_SIZE(files))
+	if (i == ARRAY_SIZE(answers))
 		return -ENOENT;
 	/* The mount is looked up only once, so its text is fuzzed apart. */
 	damage = i ? damage_next(SOURCE_FILES) : DAMAGE_NONE;
 	if (damage == DAMAGE_MISSING)
 		return -(int)(1 + damage_number(1) % EHWPOISON);
 	if (damage)
-		splice_damage(text, files[i].text);
+		splice_damage(answer, answers[i].text);
 	else
-		buffer_add_string(text, files[i].text);
-	buffer_string(text);
+		buffer_add_string(answer, answers[i].text);
+	buffer_string(answer);
 	return 0;
-}
-
-DIR *__real_opendir(const char *path);
-int __real_open(const char *path, int flags, ...);
-
-WRAPS(opendir);
-DIR *__wrap_opendir(const char *path)
-{
-	return __real_opendir(starts_with(path, "/sys/") ? "counters" : path);
-}
-
-WRAPS(open);
-int __wrap_open(UNUSED const char *path, int flags, ...)
-{
-	if ((flags & O_ACCMODE) != O_RDONLY)
-		abort();
-	return __real_open("counters", flags);
-}
-
-WRAPS(verbs_device_maxima);
-struct device_maxima __wrap_verbs_device_maxima(UNUSED const struct device *device)
-{
-	return (struct device_maxima){ .qp = 1 };
-}
-
-WRAPS(verbs_port_mtu);
-struct value __wrap_verbs_port_mtu(UNUSED const struct device *device, UNUSED uint32_t port)
-{
-	return number_value(1024);
 }

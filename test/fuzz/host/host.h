@@ -6,7 +6,7 @@
 #ifndef FUZZ_HOST_H
 #define FUZZ_HOST_H
 
-#include "base/buffer.h"
+#include "kernel/host.h"
 
 enum source {
 	SOURCE_NONE,
@@ -29,6 +29,7 @@ uint64_t damage_number(size_t size);
 /* Append a counted run of the input. */
 void damage_bytes(struct buffer *out);
 
+extern struct host pretend_host;
 /* The devices say that they have our patches. */
 extern bool host_is_patched;
 

@@ -2,14 +2,14 @@
 /* Both netlink families. Every reply has every attribute, so one shape serves all requests. */
 #include <errno.h>
 #include <netinet/in.h>
+#include <netlink/msg.h>
 
 #include "host.h"
 #include "kernel/ext.h"
+#include "kernel/nldev.h"
 
 #define NLDEV(name) RDMA_NLDEV_ATTR_##name
 #define ROWS 2
-
-bool host_is_patched;
 
 static const uint8_t nldev_strings[] = {
 	NLDEV(DEV_NAME),    NLDEV(FW_VERSION),	  NLDEV(NDEV_NAME),   NLDEV(DEV_PROTOCOL),
@@ -171,17 +171,17 @@ static void put_object(uint32_t id)
 	put_nests();
 }
 
-struct exchange {
+struct dialogue {
 	struct nlmsghdr request;
 	bool lists_mr_statistics;
 	unsigned int replies, rows;
 };
 
 struct mnl_socket {
-	struct exchange *exchange;
+	struct dialogue *exchange;
 };
 
-static void put_table(struct exchange *exchange, uint16_t type)
+static void put_table(struct dialogue *exchange, uint16_t type)
 {
 	size_t table = start_attr(type);
 
@@ -258,7 +258,7 @@ ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *da
 	const struct nlmsghdr *request = data;
 	struct attrs attrs = { NLMSG_DATA(request), length - NLMSG_HDRLEN };
 
-	*socket->exchange = (struct exchange){
+	*socket->exchange = (struct dialogue){
 		.request = *request,
 		.lists_mr_statistics = attrs_number_or(attrs, NLDEV(STAT_RES), 0) == NLDEV(RES_MR),
 	};
@@ -268,7 +268,7 @@ ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *da
 WRAPS(mnl_socket_open2);
 struct mnl_socket *__wrap_mnl_socket_open2(UNUSED int bus, UNUSED int flags)
 {
-	struct mnl_socket socket = { xcalloc(1, sizeof(struct exchange)) };
+	struct mnl_socket socket = { xcalloc(1, sizeof(struct dialogue)) };
 
 	return xmemdup(&socket, sizeof(socket));
 }
@@ -302,12 +302,12 @@ static void put_family_row(unsigned int row)
 	}
 }
 
-static int answer_family(struct ext_request *request, unsigned int rows, nldev_handler handler,
+static int answer_family(struct nl_msg *request, unsigned int rows, reply_handler handler,
 			 void *context)
 {
 	int err = 0;
 
-	ext_request_free(request);
+	nlmsg_free(request);
 	for (unsigned int row = 0; row < rows && !err; row++) {
 		CLEANUP(buffer_free) struct buffer message = {};
 		AUTO_FREE char *exact = NULL;
@@ -326,13 +326,19 @@ static int answer_family(struct ext_request *request, unsigned int rows, nldev_h
 }
 
 WRAPS(ext_call);
-int __wrap_ext_call(struct ext_request *request, nldev_handler handler, void *context)
+int __wrap_ext_call(UNUSED const struct device *device, struct nl_msg *request, reply_handler handler, void *context)
 {
 	return answer_family(request, 1, handler, context);
 }
 
 WRAPS(ext_dump);
-int __wrap_ext_dump(struct ext_request *request, nldev_handler handler, void *context)
+int __wrap_ext_dump(UNUSED const struct device *device, struct nl_msg *request, reply_handler handler, void *context)
 {
 	return answer_family(request, 3, handler, context);
+}
+
+WRAPS(ext_kernel_capabilities);
+uint64_t __wrap_ext_kernel_capabilities(UNUSED struct host *host)
+{
+	return host_is_patched ? UINT64_MAX : 0;
 }

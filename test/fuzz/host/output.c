@@ -9,6 +9,9 @@
 #include "cli/request.h"
 #include "host.h"
 
+struct host pretend_host = { .root = "" };
+bool host_is_patched;
+
 static struct buffer printed;
 
 WRAPS(write);
@@ -70,7 +73,7 @@ void run_listing_with_damage(enum source source, const char *const *commands, si
 	host_is_patched = source == SOURCE_FAMILY || data[1] & 128;
 
 	damage_start(source, data + 2, size - 2);
-	run_command(&options, (struct words){ words.items, words.count });
+	run_command(&pretend_host, &options, (struct words){ words.items, words.count });
 	output_check(options.output.format == OUTPUT_JSON);
 	vec_free(&words);
 	free(line);

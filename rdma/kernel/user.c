@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "kernel/user.h"
+
+#include <pwd.h>
+
+#include "base/error.h"
+#include "base/number.h"
+
+static void forget(void *names)
+{
+	idmap_clear(names, free);
+}
+
+static int name_of_account(const void *uid, struct buffer *name)
+{
+	const struct passwd *account = getpwuid(*(const uint32_t *)uid);
+
+	buffer_add_string(name, account ? account->pw_name : "");
+	return account ? 0 : -ENOENT;
+}
+
+const char *user_name(struct host *host, uint32_t uid)
+{
+	static const struct cache_type names = { sizeof(struct idmap), .release = forget };
+	struct buffer name = { .data = idmap_get(host_cache(host, &names), uid) };
+
+	if (name.data)
+		return name.data;
+	if (host_ask(host, &name, name_of_account, &uid, "name of user %u", uid))
+		buffer_printf(&name, "%u", uid);
+	idmap_put(host_cache(host, &names), uid, name.data);
+	return name.data;
+}
+
+/* The account of exactly this name or, failing that, one whose name differs only in case. */
+static int number_of_account(const void *name, struct buffer *uid)
+{
+	const struct passwd *account = getpwnam(name);
+
+	setpwent();
+	for (const struct passwd *each; !account && (each = getpwent());)
+		if (!strcasecmp(each->pw_name, name))
+			account = each;
+	if (account)
+		buffer_printf(uid, "%u", account->pw_uid);
+	endpwent();
+	return account ? 0 : -ENOENT;
+}
+
+int user_find(struct host *host, const char *name, uint64_t *uid)
+{
+	CLEANUP(buffer_free) struct buffer number = {};
+
+	if (number_parse(name, uid) && *uid <= UINT32_MAX)
+		return 0;
+	if (!host_ask(host, &number, number_of_account, name, "number of user %s", name) &&
+	    number_parse(number.data, uid))
+		return 0;
+	if (host_is_replayed(host))
+		return fail("The recording has no user '%s'; it has those who held RDMA objects.",
+			    name);
+	return fail("There is no user '%s'. Give the name of an account, or a uid.", name);
+}

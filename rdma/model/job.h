@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The job that a cgroup stands for. Two jobs never get one name; docs/jobs.md has the rules. */
+#ifndef RDMA_MODEL_JOB_H
+#define RDMA_MODEL_JOB_H
+
+#include "kernel/host.h"
+
+/*
+ * KIND:ID, to be freed; or NULL. @top is the directory that @path starts at, which tells what
+ * the path does not; NULL if there is none to look at.
+ */
+char *job_from_cgroup(struct host *host, const char *path, const char *top);
+
+/* The same from the text of a /proc/PID/cgroup, which may list several hierarchies. */
+char *job_from_proc(struct host *host, const char *text);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The counters that QPs are bound to, and how to get more of them. */
+#include "kernel/counters.h"
+#include "kernel/members.h"
+#include "kernel/remedy.h"
+#include "kernel/restrack.h"
+#include "model/parts.h"
+
+#define MLX5_TRAFFIC_COUNTERS "rdma_tx_bytes,rdma_rx_bytes,rdma_tx_packets,rdma_rx_packets"
+
+static int add_counter(const struct record *record, void *context)
+{
+	const struct visit *visit = context;
+	size_t count = visit->reading->counters.count;
+	struct qp_counter counter = {
+		.device = visit->device,
+		.port = record_port(record),
+		.number = record_number_or(record, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 0),
+	};
+
+	statistics_add_reply(record, &counter.statistics);
+	if (count && visit->reading->counters.items[count - 1].device == visit->device)
+		counter.is_sum_of_qps = visit->reading->counters.items[count - 1].is_sum_of_qps;
+	else
+		counter.is_sum_of_qps = device_driver(visit->device) == DRIVER_IONIC;
+	statistics_settle(&counter.statistics);
+	reading_tolerate(visit->reading, members_read(record, &counter.lqpns));
+	reading_own(visit->reading, counter.lqpns.items);
+	reading_own(visit->reading, counter.statistics.items);
+	vec_push(&visit->reading->counters, counter);
+	if (visit->scope->meanwhile)
+		visit->scope->meanwhile(visit->scope->context);
+	return 0;
+}
+
+static int find_optional_bytes(const struct record *record, void *found)
+{
+	for_each_counter_entry(entry, record)
+		*(bool *)found |= streq(optional_counter_name(entry, false) ?: "", "rdma_tx_bytes");
+	return 0;
+}
+
+static char *advise(const struct device *device)
+{
+	const char *name = device->name;
+	bool has_optional_bytes = false;
+
+	if (!device_has(device, FEATURE_QP_COUNTERS))
+		return xasprintf("%s cannot count bytes for a job. %s", name,
+				 remedy_for(device->host, device, FEATURE_QP_COUNTERS) ?: "");
+	if (device_driver(device) != RDMA_DRIVER_MLX5)
+		return xasprintf("For bytes, run 'rdma statistic qp set link %s auto pid on' before the jobs start.",
+				 name);
+	device_query(device, 1, RDMA_NLDEV_CMD_STAT_GET_STATUS, find_optional_bytes,
+		     &has_optional_bytes);
+	if (!has_optional_bytes)
+		return xasprintf("%s cannot count bytes for a job: mlx5 does from Linux 6.15 on, if its firmware can.",
+				 name);
+	return xasprintf("For bytes, run 'rdma statistic set link %s/1 optional-counters " MLX5_TRAFFIC_COUNTERS
+			 "' and 'rdma statistic qp set link %s/1 auto pid on optional-counters on' before the jobs start.",
+			 name, name);
+}
+
+int read_counters(struct visit *visit)
+{
+	struct reading *reading = visit->reading;
+
+	if (visit->scope->advice)
+		vec_push(&reading->advice,
+			 (struct advice){ visit->device,
+					  reading_own(reading, advise(visit->device)) });
+	return restrack_list(&(struct restrack_query){
+		.kind = &kinds[KIND_COUNTER],
+		.link.device = visit->device,
+		.handler = add_counter,
+		.context = visit,
+	});
+}

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "model/statistic.h"
+
+#include "kernel/counters.h"
+#include "model/counter_names.h"
+#include "record/rate.h"
+
+struct statistic *statistics_add(struct statistics *statistics, struct host *host, const char *name,
+				 struct value value)
+{
+	const struct meaning *meaning = meaning_of(host, name);
+
+	vec_for_each(other, statistics)
+		if (other->name == meaning->name)
+			return NULL;
+	if (meaning->in_words)
+		value.number *= 4;
+	vec_push(statistics, (struct statistic){ meaning->name, meaning->class, value,
+						 .is_share = meaning->is_share });
+	return &statistics->items[statistics->count - 1];
+}
+
+int statistics_add_reply(const struct record *record, void *context)
+{
+	struct statistics *statistics = context;
+	struct counter_values values = {};
+
+	statistics->time = host_now(record->device->host);
+	counter_values_read(&values, record);
+	vec_for_each(pair, &values)
+		statistics_add(statistics, record->device->host, pair->label, pair->value);
+	vec_free(&values);
+	return 0;
+}
+
+void statistics_settle(struct statistics *statistics)
+{
+	struct statistic *firsts[CLASS_ERRORS] = {};
+
+	vec_for_each(statistic, statistics) {
+		struct statistic *first;
+
+		if (statistic->class >= CLASS_ERRORS)
+			continue;
+		first = firsts[statistic->class] = firsts[statistic->class] ?: statistic;
+		if (first == statistic)
+			continue;
+		statistic->class = CLASS_OTHER;
+		if (statistic->is_share && first->is_share)
+			value_add(&first->value, statistic->value);
+	}
+}
+
+struct value statistic_increase(const struct statistic *later, const struct statistics *before)
+{
+	if (!later->value.present || later->is_saturated)
+		return (struct value){};
+	vec_for_each(earlier, before)
+		if (earlier->name == later->name && earlier->value.present)
+			return number_value(
+				total_increase(earlier->value.number, later->value.number));
+	return (struct value){};
+}

@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What usage, top, metrics and doctor know of the host. It is read in parts, because some are far
+ * slower than others. A reading owns its data, so it outlives the snapshot and can change threads.
+ */
+#ifndef RDMA_MODEL_SURVEY_H
+#define RDMA_MODEL_SURVEY_H
+
+#include "kernel/cgroupfs.h"
+#include "kernel/pace_cgroup.h"
+#include "model/flow.h"
+#include "model/owner.h"
+
+enum part {
+	PART_PORTS,
+	PART_LIMITS,
+	PART_OBJECTS,
+	PART_COUNTERS,
+	PART_SRQS, /* apart from the other objects: a stock kernel walks every QP for each */
+	PART_COUNT
+};
+
+#define for_each_part(each) for (enum part each = 0; each < PART_COUNT; each++)
+
+extern const char *const part_names[PART_COUNT];
+
+/* What to read. */
+struct scope {
+	const char *devices;	     /* names between commas; NULL for all */
+	const char *excluded;	     /* shell patterns between commas, or NULL */
+	const struct device *device; /* or just this one */
+	unsigned int only_kinds;     /* of objects, as KIND_BIT()s; 0 for all */
+	bool processes;		     /* of an owner, more than its cgroup and job */
+	bool qps;		     /* keep each QP */
+	bool traffic; /* and what it takes to compare two readings, such as owners' ids */
+	bool advice;  /* on how to get better figures of traffic */
+	bool maxima;  /* ask each device for its own limits */
+	/* If set, called often during long dumps. It may read other parts. */
+	void (*meanwhile)(void *context);
+	void *context;
+};
+
+#define KIND_BIT(kind) (1U << (kind))
+
+static inline enum part part_of(enum kind kind)
+{
+	return kind == KIND_SRQ ? PART_SRQS : PART_OBJECTS;
+}
+
+struct port {
+	const struct device *device;
+	uint32_t number;
+	struct value state, physical_state, rate;
+	const char *link_layer, *netdev;
+	struct statistics statistics;
+	struct flow flow; /* since the reading before */
+};
+
+/* What one thread, or one kernel module, has on one device. */
+struct holding {
+	struct owner owner;
+	const struct device *device;
+	uint32_t thread; /* 0 if there is none */
+	uint64_t counts[COUNTED_KINDS], qps_in_error;
+	uint64_t fastest_qp; /* the highest cap on one of its QPs; UINT64_MAX if one has none */
+	struct ranges lqpns; /* if the scope keeps QPs */
+};
+
+/* Why the packets that a QP has sent are not known. A higher one hides a lower one. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_CHANGED,	     /* it was connected, reset or destroyed between the readings */
+	DOUBT_WRAP,	     /* its sequence number may have gone all the way round */
+	DOUBT_NO_PORT_COUNT, /* its port has no count of packets to rule that out by */
+	DOUBT_NO_PSN,	     /* it has none */
+	DOUBT_COUNT
+};
+
+struct qp {
+	const struct holding *holding;
+	uint64_t pace_rate; /* 0 for none */
+	uint32_t lqpn, rqpn, pdn, port, sq_psn;
+	uint8_t type, state;
+	/* Since the reading before, by its sequence number. Absent in a first reading. */
+	struct value packets_per_second;
+	uint8_t doubt;
+};
+
+/* All packets that a port has sent and received, on either side of a dump of its QPs. */
+struct port_packets {
+	const struct device *device;
+	uint32_t port;
+	struct value before, after;
+};
+
+struct qp_dump {
+	const struct device *device;
+	uint64_t time; /* halfway through */
+};
+
+/* An owner that lost a connected QP since the reading before, with whatever that sent meanwhile. */
+struct loss {
+	struct owner owner;
+	const struct device *device;
+	bool has_left; /* altogether, so that its counters have gone too */
+};
+
+struct qp_counter {
+	const struct device *device;
+	uint32_t port, number;
+	struct ranges lqpns;
+	bool is_sum_of_qps; /* of all they ever sent, so that it jumps when one joins or leaves */
+	struct statistics statistics;
+	struct flow flow; /* since the reading before */
+};
+
+/* How a device can be made to count the bytes of each job, or why it cannot. */
+struct advice {
+	const struct device *device;
+	const char *text;
+};
+
+/* What a cgroup is charged with, less what its children are. */
+struct charge {
+	const struct device *device;
+	const char *cgroup;
+	uint64_t handles, objects;
+};
+
+struct cap {
+	const struct device *device;
+	struct pace_binding binding;
+};
+
+struct ceiling {
+	const struct device *device;
+	uint64_t max[COUNTED_KINDS]; /* 0 where the device does not say */
+};
+
+/* Objects that could not all be listed, so that nobody's count of them is known. */
+struct gap {
+	const struct device *device;
+	enum kind kind;
+	bool has_failed; /* otherwise this kernel lists none of that kind */
+};
+
+/* One part, read once. It fills only the lists of that part. */
+struct reading {
+	enum part part;
+	uint64_t started, took;
+	bool is_recorded;
+	char *error; /* the first thing that could not be read; the rest is there */
+	struct device_array devices;
+
+	VEC(struct port) ports;
+	VEC(struct cgroup_account) accounts; /* by device, then path */
+	struct string_list unreadable_cgroups;
+	VEC(struct cap) caps;		/* cgroups, then processes, then QPs */
+	struct cgroup_caps cgroup_caps; /* those again, for lookups */
+	struct idmap process_caps;
+	VEC(struct holding *) holdings;
+	struct idmap by_thread; /* the latest holding of each, by device_key() */
+	VEC(struct gap) gaps;
+	VEC(struct qp) qps;
+	struct idmap qps_by_number; /* filled on first use */
+	VEC(struct qp_dump) qp_dumps;
+	VEC(struct port_packets) port_packets;
+	VEC(struct loss) losses;
+	VEC(struct charge) charges; /* from the limits as they were just before; sorted as those */
+	VEC(struct ceiling) ceilings;
+	VEC(struct qp_counter) counters;
+	VEC(struct advice) advice;
+
+	VEC(void *) allocations;
+};
+
+struct reading *reading_take(struct host *host, enum part part, const struct scope *scope);
+void reading_free(struct reading *reading);
+/* Makes its error, if it has one, the present one. */
+int reading_error(const struct reading *reading);
+
+/* The latest reading of each part. One that has not been read is empty, and started at 0. */
+struct survey {
+	struct reading *parts[PART_COUNT];
+};
+
+void survey_init(struct survey *survey);
+void survey_free(struct survey *survey);
+/* Works out the rates since the reading that this replaces, and gives that one, to be freed. */
+struct reading *survey_update(struct survey *survey, struct reading *reading);
+/* Read a part now. The error is the reading's. */
+int survey_read(struct survey *survey, struct host *host, enum part part,
+		const struct scope *scope);
+
+/* An object that was made or destroyed after the last reading of its kind. */
+struct object_event {
+	uint32_t device_index, thread;
+	struct owner owner; /* with its id; the strings are copied */
+	enum kind kind;
+	uint64_t bytes; /* that it registers */
+	bool is_destroyed;
+};
+
+/* Bring that reading's counts up to date. False if it cannot follow, and must be taken again. */
+bool survey_take_event(struct survey *survey, const struct object_event *event);
+
+/* These give NULL if there is none. */
+
+/* The account that the cgroup @path is charged to: its own, or its nearest ancestor's. */
+const struct cgroup_account *survey_account(const struct survey *survey,
+					    const struct device *device, const char *path);
+/* The same among the charges. */
+const struct charge *survey_charge(const struct survey *survey, const struct device *device,
+				   const char *path);
+/* One of the QPs of @counter. */
+const struct qp *survey_qp(const struct survey *survey, const struct qp_counter *counter,
+			   uint32_t lqpn);
+
+/* Whether readings that are closer together would give the packets of more QPs. */
+bool survey_may_have_wrapped(const struct survey *survey);
+
+/* The lowest cap on the owner's process or above its cgroup; absent if there is none. */
+struct value survey_rate_cap(const struct survey *survey, const struct device *device,
+			     const struct owner *owner);
+
+#endif

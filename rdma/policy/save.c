@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The present settings as a file, and what that leaves out, so that nobody counts on it. */
+#include <inttypes.h>
+#include <sys/stat.h>
+
+#include "kernel/cgroupfs_tree.h"
+#include "kernel/device_netns.h"
+#include "kernel/feature.h"
+#include "kernel/restrack.h"
+#include "policy/file.h"
+#include "policy/policy.h"
+#include "policy/present.h"
+#include "record/keyed.h"
+#include "uapi/rdma/rdma_ext.h"
+
+struct tally {
+	struct string_list *omissions;
+	uint64_t allocations, owned_allocations;
+	uint64_t bindings[PACE_CGROUP + 1];
+	uint64_t sets, manual_counters;
+};
+
+static void omit_some(struct string_list *omissions, const struct device *device, uint64_t count,
+		      const char *one, const char *several)
+{
+	if (count)
+		string_list_add(omissions, "%" PRIu64 " %s on %s", count,
+				count == 1 ? one : several, device->name);
+}
+
+static int count_entry(const struct record *record, void *context)
+{
+	const struct pace_entry *entry = record->data;
+	struct tally *tally = context;
+
+	tally->allocations += entry->users;
+	return 0;
+}
+
+static int count_binding(const struct record *record, void *context)
+{
+	const struct pace_binding *binding = record->data;
+	const struct pace_params *params = &binding->entry.params;
+	struct tally *tally = context;
+
+	tally->owned_allocations += binding->owns_entry;
+	if (!present_has_binding(record->device->host, binding)) {
+		tally->bindings[binding->target.kind]++;
+		return 0;
+	}
+	if (params->burst)
+		string_list_add(tally->omissions, "the burst of the cap of %s on %s",
+				binding->cgroup, record->device->name);
+	if (params->pktsize)
+		string_list_add(tally->omissions, "the packet size of the cap of %s on %s",
+				binding->cgroup, record->device->name);
+	return 0;
+}
+
+static int count_counter(const struct record *record, void *context)
+{
+	struct tally *tally = context;
+
+	if (keyed_find(record->attrs, RDMA_EXT_KEY_SET, false).present)
+		tally->sets++;
+	else if (record_number_or(record, RDMA_NLDEV_ATTR_STAT_MODE, 0) == RDMA_COUNTER_MODE_MANUAL)
+		tally->manual_counters++;
+	return 0;
+}
+
+static void find_pacing(struct string_list *omissions, const struct device *device)
+{
+	struct tally tally = { .omissions = omissions };
+
+	if (pace_list_entries(device, PACE_ANY_INDEX, count_entry, &tally) ||
+	    pace_list_bindings(device, PACE_ANY_INDEX, count_binding, &tally)) {
+		string_list_add(omissions,
+				"any pace entries and bindings on %s, which could not be listed",
+				device->name);
+		return;
+	}
+	omit_some(omissions, device,
+		  tally.allocations - MIN(tally.owned_allocations, tally.allocations), "pace entry",
+		  "pace entries");
+	omit_some(omissions, device, tally.bindings[PACE_QP], "pace binding of a QP",
+		  "pace bindings of QPs");
+	omit_some(omissions, device, tally.bindings[PACE_PROCESS], "pace binding of a process",
+		  "pace bindings of processes");
+	omit_some(omissions, device, tally.bindings[PACE_CGROUP],
+		  "pace binding of a cgroup outside the mount",
+		  "pace bindings of cgroups outside the mount");
+}
+
+static void find_counters(struct string_list *omissions, const struct device *device)
+{
+	struct tally tally = { .omissions = omissions };
+
+	if (restrack_list(&(struct restrack_query){ &kinds[KIND_COUNTER], .link.device = device,
+						    .handler = count_counter,
+						    .context = &tally })) {
+		string_list_add(omissions, "any counters on %s, which could not be listed",
+				device->name);
+		return;
+	}
+	omit_some(omissions, device, tally.sets, "counter set", "counter sets");
+	omit_some(omissions, device, tally.manual_counters, "counter bound by hand",
+		  "counters bound by hand");
+}
+
+static void find_on_devices(struct string_list *omissions, const struct inventory *inventory)
+{
+	const struct all_devices *all;
+
+	for_each_device(device, &inventory->devices) {
+		AUTO_FREE char *reference = inventory_stable_reference(inventory, device);
+
+		if (device->netns.inode)
+			string_list_add(omissions,
+					"%s of %s, which is in the network namespace %s%s",
+					reference ? "all but the cgroup limits and caps" :
+						    "the settings and cgroup limits",
+					device->name, device->netns.name,
+					reference ? "" :
+						    " under a name that another device has too");
+		if (device_has(device, FEATURE_PACING))
+			find_pacing(omissions, device);
+		if (!device->netns.inode)
+			find_counters(omissions, device);
+	}
+	device_list_everywhere(inventory->host, &all);
+	vec_for_each(name, &all->unseen)
+		string_list_add(omissions,
+				"the settings and cgroup limits of %s, whose network namespace cannot be read from here",
+				*name);
+}
+
+static bool is_absent(const struct setting *setting, const struct inventory *inventory)
+{
+	const struct device *device;
+
+	if (*setting->cgroup && !cgroup_has_file(inventory->host, setting->cgroup, ""))
+		return true;
+	if (setting->kind < SETTING_LINK || (*setting->cgroup && streq(setting->device, "all")))
+		return false;
+	return !inventory_find(inventory, setting->device, &device) && !device;
+}
+
+static void find_in_file(struct string_list *omissions, const struct inventory *inventory,
+			 const char *name)
+{
+	CLEANUP(settings_free) struct settings old = {};
+	struct stat status;
+
+	if (stat(name, &status) || !S_ISREG(status.st_mode) ||
+	    settings_read_file(inventory->host, &old, name))
+		return;
+	for_each_line(first, &old) {
+		AUTO_FREE char *command =
+			settings_spell(inventory->host, &old, first, first->device);
+
+		if (is_absent(first, inventory))
+			string_list_add(omissions,
+					"line %lu of the old file, whose cgroup or device is not there now: %s",
+					first->line, command);
+	}
+}
+
+/* Whether a boot could leave it otherwise. */
+static bool is_worth_saving(const struct setting *setting, const char *reference)
+{
+	if (!setting->target || !reference)
+		return !setting->target;
+	if (setting->kind == SETTING_NAME)
+		return !reference_name(reference);
+	/* Each adapter's driver has a default of its own. */
+	return !setting_is_default(setting) ||
+	       (setting->kind == SETTING_MODERATION && device_is_adapter(setting->target));
+}
+
+static void write_settings(struct buffer *text, const struct settings *present,
+			   const struct inventory *inventory)
+{
+	buffer_printf(text, "%s %d\n", CONFIG_FORMAT, CONFIG_VERSION);
+	for_each_line(first, present) {
+		AUTO_FREE char *reference =
+			first->target ? inventory_stable_reference(inventory, first->target) : NULL;
+		AUTO_FREE char *command = NULL;
+
+		if (!is_worth_saving(first, reference))
+			continue;
+		command = settings_spell(inventory->host, present, first,
+					 first->kind <= SETTING_LINK ? first->device : reference);
+		buffer_printf(text, "%s\n", command);
+	}
+}
+
+int policy_save(struct host *host, const char *old_file, struct buffer *text,
+		struct string_list *omissions)
+{
+	CLEANUP(inventory_free) struct inventory inventory = { .host = host };
+	CLEANUP(settings_free) struct settings present = {};
+	int err = inventory_load(&inventory);
+
+	for_each_setting_kind(kind)
+		err = err ?: present_of_kind(&present, kind, &inventory);
+	if (err)
+		return err;
+	settings_settle(&present);
+	write_settings(text, &present, &inventory);
+	if (old_file)
+		find_in_file(omissions, &inventory, old_file);
+	find_on_devices(omissions, &inventory);
+	return 0;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The parameters of the commands that a configuration file may hold too. */
+#ifndef RDMA_SYNTAX_CHANGE_PARAMS_H
+#define RDMA_SYNTAX_CHANGE_PARAMS_H
+
+#include "kernel/kinds.h"
+#include "syntax/param.h"
+
+enum {
+	SYSTEM_NETNS,
+	SYSTEM_PRIVILEGED_QKEY
+};
+
+enum {
+	ADD_NAME,
+	ADD_TYPE,
+	ADD_UNDER /* the interface of a link, or the parent of a sub-device */
+};
+
+enum {
+	DEV_SET_DEVICE,
+	DEV_SET_NAME,
+	DEV_SET_NETNS,
+	DEV_SET_MODERATION
+};
+
+enum {
+	COUNTERS_LINK,
+	COUNTERS_CHOICE, /* the optional counters, or the mask of auto mode */
+	COUNTERS_WITH_OPTIONAL
+};
+
+enum {
+	LIMIT_PATH,
+	LIMIT_DEVICE,
+	LIMIT_KEYS, /* one for each limited kind */
+	LIMIT_RATE = LIMIT_KEYS + LIMITED_KINDS
+};
+
+extern const char *const netns_modes[3];
+
+extern const struct param system_set_params[], link_add_params[], dev_add_params[],
+	dev_set_params[];
+extern const struct param statistic_set_params[], statistic_unset_params[], auto_mode_params[];
+extern const struct param cgroup_set_params[], cgroup_unset_params[], cgroup_exec_params[];
+
+#endif

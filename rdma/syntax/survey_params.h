@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The parameters of the commands that take a survey, two of which go on in programs of their own.
+ */
+#ifndef RDMA_SYNTAX_SURVEY_PARAMS_H
+#define RDMA_SYNTAX_SURVEY_PARAMS_H
+
+#include "model/survey.h"
+#include "syntax/options.h"
+#include "syntax/param.h"
+
+enum {
+	SURVEY_BY,
+	SURVEY_DEVICES,
+	SURVEY_EXCLUDED
+};
+
+enum {
+	METRICS_LISTEN, /* the address is in .text, and the port in .number */
+	METRICS_DEVICES,
+	METRICS_LIMIT,
+	METRICS_EXCLUDED
+};
+
+extern const struct arg_kind arg_devices; /* .word is for struct scope */
+extern const struct param usage_params[], metrics_params[];
+
+/* clang-format off */
+#define DEVICES_PARAM { "dev", &arg_devices, .help = "only these devices; no other is read" }
+/* clang-format on */
+
+static inline struct scope metrics_scope(const struct arg *args)
+{
+	return (struct scope){ args[METRICS_DEVICES].word, args[METRICS_EXCLUDED].word, .qps = true,
+			       .maxima = true };
+}
+
+static inline size_t metrics_limit(const struct arg *args)
+{
+	return args[METRICS_LIMIT].given ? args[METRICS_LIMIT].number : 500;
+}
+
+/* What such a program makes of the command line, which "rdma" has checked and passed on as it was.
+ */
+struct program {
+	struct host host;
+	struct options options;
+	struct arg args[PARAM_LIMIT];
+};
+
+int program_start(struct program *program, int argc, char **argv, const struct param *params);
+
+#endif
