@@ -14,14 +14,14 @@ LINT_MAN = $(filter man/%,$(FILES))
 LINT_FLAGS = $(TOOL_CPPFLAGS) $(TEST_INCLUDES) $(TOOL_WARNINGS)
 
 # $(call lint_each,FILES,COMMAND): one file at a time, on every CPU.
-lint_each = printf '%s\n' $(1) | xargs -r -P $$(nproc) -I {} $(2)
+lint_each = printf '%s\n' $(1) | test/with-linters xargs -r -P $$(nproc) -I {} $(2)
 
 lint: lint-files lint-patches
 
 lint-files: lint-format lint-warnings lint-tidy lint-cppcheck lint-shell lint-man
 
 lint-format:
-	@echo $(LINT_C) | xargs -r clang-format --dry-run --Werror
+	@echo $(LINT_C) | xargs -r test/with-linters clang-format --dry-run --Werror
 
 lint-warnings:
 	@$(call lint_each,$(LINT_PRODUCT),$(CC) $(LINT_FLAGS) -O2 -Werror -S -o /dev/null {})
@@ -34,13 +34,13 @@ lint-tidy:
 CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled readdirCalled
 
 lint-cppcheck:
-	@echo $(LINT_PRODUCT) | xargs -r cppcheck --quiet --error-exitcode=1 --inline-suppr \
+	@echo $(LINT_PRODUCT) | xargs -r test/with-linters cppcheck --quiet --error-exitcode=1 --inline-suppr \
 		--std=c11 --enable=warning,performance,portability --library=gnu,posix \
 		$(CPPCHECK_BLIND_SPOTS:%=--suppress=%) \
 		-j $$(nproc) $(filter -I% -D%,$(TOOL_CPPFLAGS))
 
 lint-shell:
-	@echo $(LINT_SHELL) | xargs -r shellcheck --external-sources
+	@echo $(LINT_SHELL) | xargs -r test/with-linters shellcheck --external-sources
 
 lint-man:
 	@echo $(LINT_MAN) | xargs -r mandoc -Tlint -Wwarning

@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Making a clean Debian 12 root, and running commands in it. Source it, as root.
+# Making a clean Debian root, and running commands in it. Source it, as root.
 
 # shellcheck source=kernel-patches/scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../kernel-patches/scripts/lib.sh"
 PATH=$PATH:/usr/sbin:/sbin
 
-# The host's own sources of Debian 12 packages, as lines of a sources.list.
+host_suite=$("$project/test/host-suite")
+
+# debian_sources SUITE: its packages from the host's own mirrors, as lines of a sources.list.
 debian_sources() {
 	# shellcheck disable=SC2016 # for apt to expand
-	apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
-		'Origin: Debian' 'Component: main' | awk '$3 ~ /^bookworm/' | sort -u
+	apt-get indextargets --format 'deb $(REPO_URI) $(CODENAME) $(COMPONENT)' \
+		'Origin: Debian' 'Component: main' |
+		awk -v host="$host_suite" -v suite="$1" 'sub("^" host, suite, $3)' | sort -u
 }
 
 # in_root ROOT COMMAND...: its mounts and processes end with the command. With
@@ -32,20 +35,20 @@ in_root() {
 	' in_root "${SHARE_CACHE:+$cache}" "$@"
 }
 
-# Debian's base system, with the two programs that fetching and starting a build take.
+# bootstrap SUITE: its base system, with the two programs that fetching and starting a build take.
 bootstrap() {
-	debootstrap --include=git,make bookworm root \
-		"$(debian_sources | awk '$3 == "bookworm" { print $2; exit }')"
-	debian_sources >root/etc/apt/sources.list
+	debootstrap --include=git,make "$1" root \
+		"$(debian_sources "$1" | awk -v suite="$1" '$3 == suite { print $2; exit }')"
+	debian_sources "$1" >root/etc/apt/sources.list
 	printf '#!/bin/sh\nexit 101\n' >root/usr/sbin/policy-rc.d
 	chmod +x root/usr/sbin/policy-rc.d
 	rm root/var/cache/apt/archives/*.deb
 }
 
-# new_root DIR
+# new_root DIR SUITE
 new_root() {
 	local base
-	base=$(cached "clean-root/$({ debian_sources && declare -f bootstrap; } | digest)" bootstrap)
+	base=$(cached "clean-root/$({ debian_sources "$2" && declare -f bootstrap; } | digest)" bootstrap "$2")
 	cp -a "$base/root" "$1"
 	cp /etc/hosts /etc/resolv.conf "$1/etc"
 	echo force-unsafe-io >"$1/etc/dpkg/dpkg.cfg.d/scratch"
