@@ -11,6 +11,10 @@ patches=$(dirname "$scripts")
 project=$(dirname "$patches")
 cache=$(realpath -m "${RDMA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rdma-tool}")
 
+# Kernel code is built as Debian builds it, whichever compiler "gcc" names here.
+# shellcheck disable=SC2034
+kernel_cc=x86_64-linux-gnu-gcc
+
 die() {
 	echo "${0##*/}: $*" >&2
 	exit 1
