@@ -6,8 +6,11 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
+# The oldest compilers that the tests use. Older ones lack parts of C23.
+COMPILER_IS_RECENT := __GNUC__ >= 16 || __clang_major__ >= 22
+
 TOOL_PACKAGES := libmnl json-c smartcols libnl-genl-3.0
-TOOL_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -DRDMA_VERSION='"$(VERSION)"' -Irdma -Iinclude \
+TOOL_CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -DRDMA_VERSION='"$(VERSION)"' -Irdma -Iinclude \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(TOOL_PACKAGES)))
 TOOL_WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla
 TOOL_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(TOOL_PACKAGES))
@@ -41,7 +44,14 @@ $(BUILD)/librdma-tool.a: $(TOOL_OBJECTS)
 	@$(RM) $@
 	$(AR) crs $@ $^
 
-$(BUILD)/obj/rdma/%.o: rdma/%.c rdma/rdma.mk
+recent-compiler:
+	@printf '\043if $(COMPILER_IS_RECENT)\nrecent\n\043endif\n' | $(CC) -E - | grep -qx recent || { \
+		echo "$(CC) is not GCC 16, clang 22 or later. Name one of those, as in: make CC=clang-22" >&2; \
+		exit 1; }
+
+.PHONY: recent-compiler
+
+$(BUILD)/obj/rdma/%.o: rdma/%.c rdma/rdma.mk | recent-compiler
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(TOOL_WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

@@ -10,18 +10,18 @@ FUZZ_WRAPPED = $(shell grep -oh '__wrap_[a-z0-9_]*' $(patsubst build/%.o,test/%.
 
 build/fuzz/%.o: test/fuzz/%.c $(wildcard test/fuzz/host/*.h) build/fuzz/librdma-tool.a
 	@mkdir -p $(@D)
-	clang $(TOOL_CPPFLAGS) -Wall -Wextra -Werror $(FUZZ_CFLAGS) -c -o $@ $<
+	clang-22 $(TOOL_CPPFLAGS) -Wall -Wextra -Werror $(FUZZ_CFLAGS) -c -o $@ $<
 
 # A recording is a host of its own.
 $(filter-out %/recording,$(FUZZ_TARGETS:%=build/fuzz/%)): $(FUZZ_HOST)
 build/fuzz/recording: build/fuzz/host/damage.o build/fuzz/host/output.o
 
 $(FUZZ_TARGETS:%=build/fuzz/%): %: %.o build/fuzz/librdma-tool.a
-	clang -fsanitize=address,undefined,fuzzer $(FUZZ_WRAPPED) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+	clang-22 -fsanitize=address,undefined,fuzzer $(FUZZ_WRAPPED) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(TOOL_LIBS)
 
 fuzzers:
-	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' \
+	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang-22 CFLAGS='$(FUZZ_CFLAGS)' \
 		$(FUZZ_TARGETS:%=build/fuzz/%)
 
 fuzz:

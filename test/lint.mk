@@ -13,34 +13,39 @@ LINT_SHELL = $(shell awk 'FNR == 1 && (/^.!.*(sh|bats)$$/ || FILENAME ~ /\.(ba)?
 LINT_MAN = $(filter man/%,$(FILES))
 LINT_FLAGS = $(TOOL_CPPFLAGS) $(TEST_INCLUDES) $(TOOL_WARNINGS)
 
+# Debian 13's on every host, since versions disagree, and Debian 12's cppcheck cannot read C23.
+LINTERS = $(shell kernel-patches/scripts/debian-package programs trixie cppcheck shellcheck)/usr
+
 # $(call lint_each,FILES,COMMAND): one file at a time, on every CPU.
-lint_each = printf '%s\n' $(1) | test/with-linters xargs -r -P $$(nproc) -I {} $(2)
+lint_each = printf '%s\n' $(1) | xargs -r -P $$(nproc) -I {} $(2)
 
 lint: lint-files lint-patches
 
 lint-files: lint-format lint-warnings lint-tidy lint-cppcheck lint-shell lint-man
 
 lint-format:
-	@echo $(LINT_C) | xargs -r test/with-linters clang-format --dry-run --Werror
+	@echo $(LINT_C) | xargs -r clang-format-22 --dry-run --Werror
 
 lint-warnings:
 	@$(call lint_each,$(LINT_PRODUCT),$(CC) $(LINT_FLAGS) -O2 -Werror -S -o /dev/null {})
 
 lint-tidy:
-	@$(call lint_each,$(LINT_UNITS),clang-tidy --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
+	@$(call lint_each,$(LINT_UNITS),clang-tidy-22 --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
 
 # cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
 # field with strsep() ignores its result, and only one thread reads the system.
 CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled readdirCalled
 
+# It runs among its descriptions of libraries, or it would take those of the host's own cppcheck.
 lint-cppcheck:
-	@echo $(LINT_PRODUCT) | xargs -r test/with-linters cppcheck --quiet --error-exitcode=1 --inline-suppr \
-		--std=c11 --enable=warning,performance,portability --library=gnu,posix \
+	@cd $(LINTERS)/lib/*/cppcheck/cfg && echo $(abspath $(LINT_PRODUCT)) | \
+		xargs -r $(LINTERS)/bin/cppcheck --quiet --error-exitcode=1 --inline-suppr \
+		--std=c23 --enable=warning,performance,portability --library=gnu,posix \
 		$(CPPCHECK_BLIND_SPOTS:%=--suppress=%) \
-		-j $$(nproc) $(filter -I% -D%,$(TOOL_CPPFLAGS))
+		-j $$(nproc) $(patsubst -I%,-I$(CURDIR)/%,$(filter -I% -D%,$(TOOL_CPPFLAGS)))
 
 lint-shell:
-	@echo $(LINT_SHELL) | xargs -r test/with-linters shellcheck --external-sources
+	@echo $(LINT_SHELL) | xargs -r $(LINTERS)/bin/shellcheck --external-sources
 
 lint-man:
 	@echo $(LINT_MAN) | xargs -r mandoc -Tlint -Wwarning

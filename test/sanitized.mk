@@ -6,7 +6,7 @@ SANITIZED_CFLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=al
 	-Wno-unused-command-line-argument
 
 sanitized-programs:
-	@$(MAKE) --no-print-directory BUILD=build/sanitized CC=clang CFLAGS='$(SANITIZED_CFLAGS)'
+	@$(MAKE) --no-print-directory BUILD=build/sanitized CC=clang-22 CFLAGS='$(SANITIZED_CFLAGS)'
 
 test-sanitized:
 	@+$(call GUEST_NEEDS,test fuzz coverage,test-adapter test-iproute2 test-slurm test-pyverbs kernel fuzzers sanitized-programs)

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-static _Thread_local struct buffer message;
+static thread_local struct buffer message;
 
 static void add_formatted(const char *format, va_list args)
 {

@@ -76,7 +76,7 @@ uint64_t ranges_size(const struct ranges *set)
 	uint64_t size = set->count;
 
 	vec_for_each(range, set)
-		if (__builtin_add_overflow(size, range->last - range->first, &size))
+		if (ckd_add(&size, size, range->last - range->first))
 			return UINT64_MAX;
 	return size;
 }

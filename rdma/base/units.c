@@ -19,13 +19,13 @@ struct unit {
 
 /* Largest first. The binary ones come after those that are printed. */
 static const struct unit rate_prefixes[] = {
-	{ "t", KILO *KILO *KILO *KILO },
-	{ "g", KILO *KILO *KILO },
-	{ "m", KILO *KILO },
+	{ "t", KILO * KILO * KILO * KILO },
+	{ "g", KILO * KILO * KILO },
+	{ "m", KILO * KILO },
 	{ "k", KILO },
-	{ "ti", KIBI *KIBI *KIBI *KIBI },
-	{ "gi", KIBI *KIBI *KIBI },
-	{ "mi", KIBI *KIBI },
+	{ "ti", KIBI * KIBI * KIBI * KIBI },
+	{ "gi", KIBI * KIBI * KIBI },
+	{ "mi", KIBI * KIBI },
 	{ "ki", KIBI },
 	{ "", 1 },
 	{},
@@ -73,8 +73,7 @@ static int parse(const char *text, const struct unit *unit, uint64_t *result)
 		return -EINVAL;
 	while (digits--)
 		part = (part + (uint64_t)(fraction[digits] - '0') * unit->factor) / 10;
-	if (__builtin_mul_overflow(whole, unit->factor, result) ||
-	    __builtin_add_overflow(*result, part, result))
+	if (ckd_mul(result, whole, unit->factor) || ckd_add(result, *result, part))
 		return -ERANGE;
 	return 0;
 }

@@ -3,7 +3,7 @@
 #define RDMA_BASE_UTIL_H
 
 #include <stdarg.h>
-#include <stdbool.h>
+#include <stdckdint.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,7 +16,6 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
-#define UNUSED __attribute__((unused))
 #define CLEANUP(function) __attribute__((cleanup(function)))
 
 /* A pointer that is freed when it goes out of scope. */
@@ -38,11 +37,11 @@ static inline bool starts_with(const char *text, const char *prefix)
 }
 
 /* These end the program with status 1 when memory runs out. */
-void *must_allocate(void *allocation) __attribute__((returns_nonnull));
-void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
-void *xmemdup(const void *data, size_t size) __attribute__((returns_nonnull));
-char *xstrdup(const char *text) __attribute__((returns_nonnull));
-char *xvasprintf(const char *format, va_list args) __attribute__((returns_nonnull));
-char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+[[gnu::returns_nonnull]] void *must_allocate(void *allocation);
+[[gnu::returns_nonnull]] void *xcalloc(size_t count, size_t size);
+[[gnu::returns_nonnull]] void *xmemdup(const void *data, size_t size);
+[[gnu::returns_nonnull]] char *xstrdup(const char *text);
+[[gnu::returns_nonnull]] char *xvasprintf(const char *format, va_list args);
+[[gnu::returns_nonnull]] char *xasprintf(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

@@ -33,7 +33,7 @@ static void add_param(struct buffer *to, const struct param *param)
 			buffer_printf(to, "%s%s", choice == kind->choices ? "" : "|", *choice);
 }
 
-static void add_synopsis(const struct command *leaf, const char *path, UNUSED void *context)
+static void add_synopsis(const struct command *leaf, const char *path, void *)
 {
 	buffer_printf(out, "  %s", path);
 	for_each_param(param, leaf->params) {

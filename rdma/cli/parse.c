@@ -4,8 +4,7 @@
 #include "base/suggest.h"
 #include "cli/request.h"
 
-bool takes_other_words(UNUSED struct host *host, const struct words *words,
-		       const struct keyword *keyword)
+bool takes_other_words(struct host *, const struct words *words, const struct keyword *keyword)
 {
 	return !keyword && !abbreviates(words_peek(words), "help");
 }

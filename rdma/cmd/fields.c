@@ -14,14 +14,14 @@
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
 
-int get_ifindex(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_ifindex(const struct record *record, const struct field *, struct value *value)
 {
 	if (record->device)
 		*value = number_value(record->device->index);
 	return 0;
 }
 
-int get_ifname(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_ifname(const struct record *record, const struct field *, struct value *value)
 {
 	if (record->device)
 		*value = stable_text_value(record->device->name);
@@ -33,7 +33,7 @@ static const char *kernel_owner(const struct record *record)
 	return attr_string(record_attr(record, RDMA_NLDEV_ATTR_RES_KERN_NAME));
 }
 
-int get_comm(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_comm(const struct record *record, const struct field *, struct value *value)
 {
 	uint64_t thread;
 
@@ -46,7 +46,7 @@ int get_comm(const struct record *record, UNUSED const struct field *field, stru
 	return 0;
 }
 
-int get_process(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_process(const struct record *record, const struct field *, struct value *value)
 {
 	const struct task *process = maker_process(record);
 
@@ -64,13 +64,13 @@ int get_attribute(const struct record *record, const struct field *field, struct
 	return 0;
 }
 
-int get_netns(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_netns(const struct record *record, const struct field *, struct value *value)
 {
 	*value = text_value(record->device ? record->device->netns.name : NULL);
 	return 0;
 }
 
-int get_members(const struct record *record, UNUSED const struct field *field, struct value *value)
+int get_members(const struct record *record, const struct field *, struct value *value)
 {
 	static struct ranges lqpns;
 	int err = members_read(record, &lqpns);
@@ -209,8 +209,7 @@ int match_cgroup(const struct record *record, const struct filter_term *term)
 	return err ?: path.present && path_is_under(path.text, term->text);
 }
 
-int get_driver_fields(const struct record *record, UNUSED const struct field *field,
-		      struct value *value)
+int get_driver_fields(const struct record *record, const struct field *, struct value *value)
 {
 	struct keyed_reader reader = { .rest = record->attrs };
 	static VEC(struct pair) pairs;

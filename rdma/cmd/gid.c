@@ -21,8 +21,7 @@ static const char *const types[] = {
 static const char *const scopes[] = { "global", "link-local" };
 static const struct names type_names = { NAMES(types) }, scope_names = { NAMES(scopes) };
 
-static int get_address(const struct record *record, UNUSED const struct field *field,
-		       struct value *value)
+static int get_address(const struct record *record, const struct field *, struct value *value)
 {
 	const struct gid *gid = record->data;
 	static char text[INET6_ADDRSTRLEN];
@@ -36,8 +35,7 @@ static int get_address(const struct record *record, UNUSED const struct field *f
 	return 0;
 }
 
-static int get_scope(const struct record *record, UNUSED const struct field *field,
-		     struct value *value)
+static int get_scope(const struct record *record, const struct field *, struct value *value)
 {
 	const struct gid *gid = record->data;
 
@@ -85,7 +83,7 @@ static int has_prefix(const struct in6_addr *gid, const char *list)
 	return found;
 }
 
-static int prepare_prefixes(UNUSED struct filter_term *term, const char *text)
+static int prepare_prefixes(struct filter_term *, const char *text)
 {
 	int found = has_prefix(&in6addr_any, text);
 

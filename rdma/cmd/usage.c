@@ -9,10 +9,8 @@
 #include "syntax/survey_params.h"
 
 #define OWNER(name) MEMBER(struct usage, owner.name)
-#define COUNT(label, kind, format, help)                                                        \
-	{                                                                                       \
-		label, format, help, MEMBER(struct usage, counts[kind]), .flags = FIELD_LIMITED \
-	}
+#define COUNT(label, kind, format, help) \
+	{ label, format, help, MEMBER(struct usage, counts[kind]), .flags = FIELD_LIMITED }
 
 #define FLOW(signal) MEMBER(struct usage, flow.of[signal])
 

@@ -131,7 +131,7 @@ static void offer_words(struct completion *completion)
 		offer_leaf_words(completion);
 }
 
-static void give_up(UNUSED int signal)
+static void give_up(int)
 {
 	_exit(EXIT_FAILURE);
 }

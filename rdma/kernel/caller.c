@@ -10,7 +10,7 @@
 /* The kernel's PROC_USER_INIT_INO, which is the same on every host. */
 #define INITIAL_USER_NAMESPACE 0xeffffffdU
 
-static int describe_self(UNUSED const void *question, struct buffer *answer)
+static int describe_self(const void *, struct buffer *answer)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};

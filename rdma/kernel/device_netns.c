@@ -37,7 +37,7 @@ int device_compare(const void *a, const void *b)
 }
 
 /* Verbs nodes belong to no namespace, and anyone may read which device each is for. */
-static void note_if_unseen(UNUSED const char *node, const char *name, void *context)
+static void note_if_unseen(const char *, const char *name, void *context)
 {
 	struct search *search = context;
 

@@ -56,7 +56,7 @@ static int take_reply(struct nl_msg *message, void *exchange)
 }
 
 /* The extended ack is described in the header that @error follows. */
-static int take_error(UNUSED struct sockaddr_nl *peer, struct nlmsgerr *error, void *exchange)
+static int take_error(struct sockaddr_nl *, struct nlmsgerr *error, void *exchange)
 {
 	const struct nlmsghdr *header = (const struct nlmsghdr *)error - 1;
 

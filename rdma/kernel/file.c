@@ -38,7 +38,7 @@ static const char *locate(struct question *question, struct directory at, const 
 		host_ask((at).host, answer, source, question, "%s %s/%s", verb, (at).path, below); \
 	})
 
-static int give_result(const void *result, UNUSED struct buffer *answer)
+static int give_result(const void *result, struct buffer *)
 {
 	return *(const int *)result;
 }
@@ -174,7 +174,7 @@ int file_read_link(struct directory at, struct buffer *target, const char *name,
 	return ask(at, target, read_link, &question, "link", name);
 }
 
-static int try_access(const void *context, UNUSED struct buffer *answer)
+static int try_access(const void *context, struct buffer *)
 {
 	const struct question *question = context;
 

@@ -121,7 +121,7 @@ struct question {
 };
 
 /* The name alone proves nothing: every pod calls its interface net1. */
-static int find_interface(const void *context, UNUSED struct buffer *answer)
+static int find_interface(const void *context, struct buffer *)
 {
 	static const struct cache_type cache = { sizeof(struct ifaddrs *), .release = forget };
 	const struct question *question = context;

@@ -24,7 +24,7 @@ bool netns_is_initial(struct host *host)
 	return !file_access(host_root(host), F_OK, "/proc/sys/net/core/netdev_budget");
 }
 
-static int find_interface(const void *name, UNUSED struct buffer *answer)
+static int find_interface(const void *name, struct buffer *)
 {
 	return if_nametoindex(name) ? 0 : -ENODEV;
 }
@@ -60,7 +60,7 @@ static void add_matches(struct buffer *list, struct idmap *seen, const char *pat
 }
 
 /* The first that it sees is our own, and is left out. */
-static int find_others(UNUSED const void *question, struct buffer *list)
+static int find_others(const void *, struct buffer *list)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
@@ -137,7 +137,7 @@ int netns_call(const struct netns *netns, int (*function)(void *context), void *
 }
 
 /* The C libraries of RHEL 9 and Ubuntu 22.04 have no functions for these system calls. */
-static int mount_sysfs(UNUSED void *context)
+static int mount_sysfs(void *)
 {
 	int file_system = (int)syscall(SYS_fsopen, "sysfs", FSOPEN_CLOEXEC), mount = -1;
 

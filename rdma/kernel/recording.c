@@ -150,7 +150,7 @@ int recording_load(struct recording *recording, struct buffer *bytes)
 	return 0;
 }
 
-static void keep(UNUSED void *answer)
+static void keep(void *)
 {
 }
 

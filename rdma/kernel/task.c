@@ -205,7 +205,7 @@ char *task_title(struct task *task, const char *pattern)
 	return text->length ? xstrdup(text->data) : NULL;
 }
 
-static int send_no_signal(const void *id, UNUSED struct buffer *answer)
+static int send_no_signal(const void *id, struct buffer *)
 {
 	return kill((pid_t) * (const uint32_t *)id, 0) ? -errno : 0;
 }

@@ -49,9 +49,9 @@ static int provide_job(struct task *thread, const char **name)
 #define GROUPING_NAME(name, ID, ...) [BY_##ID] = #name,
 
 const struct owner_attribute owner_attributes[] = { OWNER_ATTRIBUTE_ROWS(ATTRIBUTE_ROW) };
-const char *const grouping_names[GROUPING_COUNT + 1] = {
-	[BY_PROCESS] = "process", [BY_DEVICE] = "dev", OWNER_ATTRIBUTE_ROWS(GROUPING_NAME)
-};
+const char *const grouping_names[GROUPING_COUNT + 1] = { [BY_PROCESS] = "process",
+							 [BY_DEVICE] = "dev",
+							 OWNER_ATTRIBUTE_ROWS(GROUPING_NAME) };
 
 struct name {
 	const char *text;

@@ -32,7 +32,7 @@ static void take_survey(struct host *host)
 		reading_free(reading_take(host, part, &everything));
 }
 
-static int ignore(UNUSED const struct record *record, UNUSED void *context)
+static int ignore(const struct record *, void *)
 {
 	return 0;
 }
@@ -64,13 +64,12 @@ void report_take_readings(struct host *host)
 	host_close(host);
 }
 
-static int ignore_account(UNUSED const struct cgroup_account *account, UNUSED void *context)
+static int ignore_account(const struct cgroup_account *, void *)
 {
 	return 0;
 }
 
-static bool ask_about_cgroup(struct host *host, const char *top, const char *path,
-			     UNUSED void *context)
+static bool ask_about_cgroup(struct host *host, const char *top, const char *path, void *)
 {
 	CLEANUP(string_list_free) struct string_list children = {};
 	CLEANUP(cgroup_caps_free) struct cgroup_caps caps = {};

@@ -120,7 +120,7 @@ struct tally {
 	size_t count;
 };
 
-static int note_context(UNUSED const struct holding *holding, void *tally)
+static int note_context(const struct holding *, void *tally)
 {
 	((struct tally *)tally)->has_context = true;
 	return 0;

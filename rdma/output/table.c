@@ -163,7 +163,7 @@ static void add_line(struct table *table, const struct value *row)
 	}
 }
 
-static ssize_t write_to_buffer(UNUSED void *cookie, const char *data, size_t length)
+static ssize_t write_to_buffer(void *, const char *data, size_t length)
 {
 	buffer_add(&stdout_buffer, data, length);
 	return stdout_flush_if_full() ? 0 : (ssize_t)length;

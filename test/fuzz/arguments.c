@@ -41,7 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		run_completion(&pretend_host, argc, argv.items);
 		host_end_snapshot(&pretend_host);
 		output_check(false);
-	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version && !options.from) {
+	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version &&
+		   !options.from) {
 		run_if_harmless(&options, words);
 	}
 	vec_free(&argv);

@@ -12,9 +12,28 @@
 #include "kernel/recording_file.h"
 
 static const char *const commands[] = {
-	"dev", "link", "system", "gid", "res", "res show qp", "res show qp pid 1-999", "res show cm_id",
-	"res show mr", "res show srq", "res show counter", "stat", "stat qp", "stat mode", "usage",
-	"usage by job", "usage by dev", "cgroup", "pace show binding", "metrics", "doctor", "config save",
+	"dev",
+	"link",
+	"system",
+	"gid",
+	"res",
+	"res show qp",
+	"res show qp pid 1-999",
+	"res show cm_id",
+	"res show mr",
+	"res show srq",
+	"res show counter",
+	"stat",
+	"stat qp",
+	"stat mode",
+	"usage",
+	"usage by job",
+	"usage by dev",
+	"cgroup",
+	"pace show binding",
+	"metrics",
+	"doctor",
+	"config save",
 };
 
 static void read_seed(struct buffer *answers, uint64_t choice)
@@ -44,7 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while ((place = damage_number(3) % answers.length)) {
 		bytes.length = 0;
 		damage_bytes(&bytes);
-		memcpy(answers.data + place, buffer_string(&bytes), MIN(bytes.length % 16, answers.length - place));
+		memcpy(answers.data + place, buffer_string(&bytes),
+		       MIN(bytes.length % 16, answers.length - place));
 	}
 	recording_seal(&answers);
 	/* So that the sanitizer sees a read past the end. */

@@ -20,7 +20,7 @@ assert_works() {
 	mkdir "$BATS_TEST_TMPDIR/include"
 	ln -s "$("$PROJECT/kernel-patches/scripts/debian-package" source)/include/uapi/rdma" \
 		"$BATS_TEST_TMPDIR/include"
-	build CC=clang CPPFLAGS="-isystem $BATS_TEST_TMPDIR/include"
+	build CC=clang-22 CPPFLAGS="-isystem $BATS_TEST_TMPDIR/include"
 	assert_works
 }
 
@@ -28,6 +28,13 @@ assert_works() {
 	local root
 	root=$("$PROJECT/test/arm64-root")
 	export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig
-	build CC="aarch64-linux-gnu-gcc --sysroot=$root" AR=aarch64-linux-gnu-ar
+	build CC="clang-22 --target=aarch64-linux-gnu --sysroot=$root --gcc-toolchain=/usr" AR=aarch64-linux-gnu-ar
 	assert_works qemu-aarch64 -L "$root"
+}
+
+@test "an older compiler is refused, with the remedy" {
+	capture env -u MAKEFLAGS -u MAKELEVEL make --silent -C "$PROJECT" BUILD="$BATS_TEST_TMPDIR/build" \
+		CC=x86_64-linux-gnu-gcc
+	assert_contains "$stderr" "x86_64-linux-gnu-gcc is not GCC 16, clang 22 or later"
+	[ ! -e "$BATS_TEST_TMPDIR/build/obj" ] || fail "it began to compile"
 }

@@ -41,7 +41,7 @@ static const char *const type_names[] = { "u8", "u32", "u64", "s64", "string", "
 
 struct mnl_socket {
 	size_t read, written;
-	_Alignas(struct nlmsghdr) char queue[65536];
+	alignas(struct nlmsghdr) char queue[65536];
 };
 
 /* Ends with NULL. */
@@ -52,7 +52,7 @@ static bool is(char **word, const char *text)
 	return *word && !strcmp(*word, text);
 }
 
-__attribute__((constructor)) static void read_script(void)
+[[gnu::constructor]] static void read_script(void)
 {
 	const char *path = must(getenv("NETLINK_SCRIPT"), "NETLINK_SCRIPT");
 	FILE *file = must(fopen(path, "r"), path);
@@ -249,21 +249,19 @@ ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *buf, size_t siz)
 	return message->nlmsg_len;
 }
 
-int mnl_socket_bind(struct mnl_socket *nl, unsigned int groups, pid_t pid)
+int mnl_socket_bind(struct mnl_socket *nl, unsigned int groups, pid_t)
 {
 	char **word = find("on", EVENTS);
 
-	(void)pid;
 	if (groups && word)
 		queue_replies(nl, word + 1, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, 0), 0);
 	return 0;
 }
 
-struct mnl_socket *mnl_socket_open2(int bus, int flags)
+struct mnl_socket *mnl_socket_open2(int bus, int)
 {
 	char **refusal = find("no-socket", NULL);
 
-	(void)flags;
 	if (bus != NETLINK_RDMA)
 		errx(1, "only NETLINK_RDMA is scripted");
 	if (!refusal)
@@ -272,9 +270,8 @@ struct mnl_socket *mnl_socket_open2(int bus, int flags)
 	return NULL;
 }
 
-int mnl_socket_setsockopt(const struct mnl_socket *nl, int type, void *buf, socklen_t len)
+int mnl_socket_setsockopt(const struct mnl_socket *, int, void *, socklen_t)
 {
-	(void)nl, (void)type, (void)buf, (void)len;
 	return 0;
 }
 

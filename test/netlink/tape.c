@@ -17,7 +17,7 @@
 static FILE *tape;
 static bool replaying;
 
-__attribute__((constructor)) static void open_tape(void)
+[[gnu::constructor]] static void open_tape(void)
 {
 	const char *path = getenv("NETLINK_REPLAY");
 

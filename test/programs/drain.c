@@ -25,11 +25,10 @@ static struct nlmsghdr *dump_request(size_t command)
 	return netlink_request(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
 }
 
-static int note_device(const struct nlmsghdr *message, void *unused)
+static int note_device(const struct nlmsghdr *message, void *)
 {
 	const struct nlattr *attr;
 
-	(void)unused;
 	mnl_attr_for_each(attr, message, 0)
 		if (mnl_attr_get_type(attr) == RDMA_NLDEV_ATTR_DEV_INDEX &&
 		    device_count < MAX_DEVICES)

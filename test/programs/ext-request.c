@@ -48,13 +48,12 @@ static void add_part(struct nlmsghdr *request, const char *part)
 	}
 }
 
-static int print_status(const struct nlmsghdr *message, void *unused)
+static int print_status(const struct nlmsghdr *message, void *)
 {
 	size_t fixed = message->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr);
 	int error = -*(const int *)mnl_nlmsg_get_payload(message);
 	const struct nlattr *attr;
 
-	(void)unused;
 	printf("%s", error ? strerrorname_np(error) : "OK");
 	mnl_attr_for_each(attr, message, fixed)
 		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
@@ -63,11 +62,10 @@ static int print_status(const struct nlmsghdr *message, void *unused)
 	return MNL_CB_STOP;
 }
 
-static int print_reply(const struct nlmsghdr *message, void *unused)
+static int print_reply(const struct nlmsghdr *message, void *)
 {
 	const struct nlattr *attr;
 
-	(void)unused;
 	mnl_attr_for_each(attr, message, sizeof(struct genlmsghdr)) {
 		uint16_t size = mnl_attr_get_payload_len(attr);
 
@@ -79,11 +77,10 @@ static int print_reply(const struct nlmsghdr *message, void *unused)
 	return MNL_CB_OK;
 }
 
-static int note_family(const struct nlmsghdr *message, void *unused)
+static int note_family(const struct nlmsghdr *message, void *)
 {
 	const struct nlattr *attr;
 
-	(void)unused;
 	mnl_attr_for_each(attr, message, sizeof(struct genlmsghdr))
 		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
 			family = mnl_attr_get_u16(attr);

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <rdma/rdma_cma.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,12 +52,12 @@ enum thread {
 };
 
 static const char *const state_names[] = { "reset", "init", "rts", "err", "mixed" };
-static const char *const thread_names[] = {
-	[THREAD_ALIVE] = "alive", [THREAD_GONE] = "gone", [THREAD_WORKER] = "worker"
-};
-static const char *const type_names[] = {
-	[IBV_QPT_RC] = "rc", [IBV_QPT_UC] = "uc", [IBV_QPT_UD] = "ud"
-};
+static const char *const thread_names[] = { [THREAD_ALIVE] = "alive",
+					    [THREAD_GONE] = "gone",
+					    [THREAD_WORKER] = "worker" };
+static const char *const type_names[] = { [IBV_QPT_RC] = "rc",
+					  [IBV_QPT_UC] = "uc",
+					  [IBV_QPT_UD] = "ud" };
 
 struct counts {
 	size_t ctx, pd, cq, srq, qp, mr, ah, mw, cm_id;
@@ -208,14 +207,14 @@ static void create_objects(void)
 		create_listeners();
 }
 
-static void *creating_thread(void *unused)
+static void *creating_thread(void *)
 {
 	printf("tid %d\n", gettid());
 	create_objects();
 	pthread_barrier_wait(&created);
 	if (thread == THREAD_ALIVE)
 		pause();
-	return unused;
+	return NULL;
 }
 
 static void create(void)

@@ -91,12 +91,12 @@ static uint32_t number(const char *text, uint32_t min, uint32_t max)
 
 static void parse_options(int argc, char **argv)
 {
-	static const char *const type_names[] = {
-		[IBV_QPT_RC] = "rc", [IBV_QPT_UC] = "uc", [IBV_QPT_UD] = "ud"
-	};
-	static const char *const opcode_names[] = {
-		[IBV_WR_SEND] = "send", [IBV_WR_RDMA_WRITE] = "write", [IBV_WR_RDMA_READ] = "read"
-	};
+	static const char *const type_names[] = { [IBV_QPT_RC] = "rc",
+						  [IBV_QPT_UC] = "uc",
+						  [IBV_QPT_UD] = "ud" };
+	static const char *const opcode_names[] = { [IBV_WR_SEND] = "send",
+						    [IBV_WR_RDMA_WRITE] = "write",
+						    [IBV_WR_RDMA_READ] = "read" };
 	int letter;
 
 	while ((letter = getopt(argc, argv, "d:D:t:o:q:n:s:w:r:T:P:Hx")) != -1) {

@@ -4,11 +4,11 @@
 #include "harness/check.h"
 
 /* A failure lists the names that mean something else. They are separated by '|'. */
-#define CHECK_NAMES(class, names)                             \
+#define CHECK_NAMES(class, names)                              \
 	do {                                                   \
 		CLEANUP(buffer_free) struct buffer wrong = {}; \
                                                                \
-		find_misread(class, names, &wrong);           \
+		find_misread(class, names, &wrong);            \
 		CHECK_STR(buffer_string(&wrong), "");          \
 	} while (0)
 
@@ -37,7 +37,7 @@ TEST(names_of_pma)
 		    "port_xmit_discards|port_xmit_constraint_errors|port_rcv_constraint_errors|"
 		    "local_link_integrity_errors|excessive_buffer_overrun_errors|VL15_dropped");
 	CHECK_NAMES(CLASS_OTHER, "unicast_rcv_packets|unicast_xmit_packets|multicast_rcv_packets|"
-				  "multicast_xmit_packets");
+				 "multicast_xmit_packets");
 }
 
 /* From hw/bnxt_re/hw_counters.c. */
@@ -90,8 +90,8 @@ TEST(names_of_efa)
 	CHECK_NAMES(CLASS_TX_PACKETS, "tx_pkts");
 	CHECK_NAMES(CLASS_RX_PACKETS, "rx_pkts");
 	CHECK_NAMES(CLASS_ERRORS, "rx_drops|rdma_read_wr_err|rdma_write_wr_err|retrans_pkts|"
-				   "retrans_timeout_events|unresponsive_remote_events|"
-				   "impaired_remote_conn_events");
+				  "retrans_timeout_events|unresponsive_remote_events|"
+				  "impaired_remote_conn_events");
 	CHECK_NAMES(CLASS_OTHER,
 		    "send_bytes|send_wrs|recv_bytes|recv_wrs|rdma_read_wrs|rdma_read_bytes|"
 		    "rdma_read_resp_bytes|rdma_write_wrs|rdma_write_bytes|rdma_write_recv_bytes|"
@@ -131,8 +131,7 @@ TEST(names_of_hns)
 	CHECK_NAMES(CLASS_TX_PACKETS, "tx_pkt");
 	CHECK_NAMES(CLASS_RX_PACKETS, "rx_pkt");
 	CHECK_NAMES(CLASS_CONGESTION, "rx_cnp_pkt|tx_cnp_pkt|ecn_doorbell");
-	CHECK_NAMES(CLASS_ERRORS,
-		    "rx_err_pkt|tx_err_pkt|trp_get_mpt_err_pkt|trp_get_irrl_err_pkt");
+	CHECK_NAMES(CLASS_ERRORS, "rx_err_pkt|tx_err_pkt|trp_get_mpt_err_pkt|trp_get_irrl_err_pkt");
 	CHECK_NAMES(CLASS_OTHER,
 		    "rx_rc_pkt|rx_uc_pkt|rx_ud_pkt|rx_xrc_pkt|tx_rc_pkt|tx_uc_pkt|tx_ud_pkt|"
 		    "tx_xrc_pkt|rx_buffer|trp_rx_sof|cq_cqe|cq_poe|cq_notify");
@@ -201,9 +200,8 @@ TEST(names_of_mana)
 		    "responder_rem_access_error|responder_local_qp_error|responder_malformed_wqe|"
 		    "general_hw_error|requester_rnr_nak_retries_exceeded|"
 		    "requester_retries_exceeded|total_fatal_error|dup_rx_requests");
-	CHECK_NAMES(CLASS_OTHER,
-		    "num_qps_congested|rate_inc_events|num_qps_recovered|current_rate|"
-		    "rx_send_requests|rx_write_requests|rx_read_requests");
+	CHECK_NAMES(CLASS_OTHER, "num_qps_congested|rate_inc_events|num_qps_recovered|current_rate|"
+				 "rx_send_requests|rx_write_requests|rx_read_requests");
 }
 
 /* From hw/mlx4/main.c. */
@@ -281,8 +279,8 @@ TEST(the_first_source_of_traffic_counts_and_words_become_bytes)
 		uint64_t number;
 	} cases[] = {
 		{ "port_xmit_data", CLASS_TX_BYTES, 40 }, { "port_rcv_data", CLASS_RX_BYTES, 40 },
-		{ "rdma_tx_bytes", CLASS_OTHER, 10 },	   { "sent_pkts", CLASS_TX_PACKETS, 10 },
-		{ "out_of_buffer", CLASS_ERRORS, 10 },	   { "VL15_dropped", CLASS_ERRORS, 10 },
+		{ "rdma_tx_bytes", CLASS_OTHER, 10 },	  { "sent_pkts", CLASS_TX_PACKETS, 10 },
+		{ "out_of_buffer", CLASS_ERRORS, 10 },	  { "VL15_dropped", CLASS_ERRORS, 10 },
 	};
 	struct statistics statistics = {};
 

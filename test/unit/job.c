@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "harness/check.h"
 #include "model/job.h"
+#include "harness/check.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define SHORT "0123456789ab"
@@ -173,25 +173,26 @@ TEST(a_path_from_another_cgroup_namespace_often_names_the_job)
 TEST(a_job_in_any_v1_hierarchy_beats_the_unit_of_its_daemon)
 {
 	check_job(job_from_proc(&host, "5:name=systemd:/system.slice/slurmd.service\n"
-				"4:freezer:/slurm/uid_1000/job_42/step_0\n"
-				"3:rdma:/\n"
-				"0::/system.slice/slurmd.service"),
+				       "4:freezer:/slurm/uid_1000/job_42/step_0\n"
+				       "3:rdma:/\n"
+				       "0::/system.slice/slurmd.service"),
 		  "slurm:42");
 }
 
 TEST(a_job_in_any_v1_hierarchy_beats_what_its_user_has_made)
 {
 	check_job(job_from_proc(&host, "5:name=systemd:" USER "/docker-" ID ".scope\n"
-				"4:freezer:/slurm/uid_1000/job_42/step_0"),
+				       "4:freezer:/slurm/uid_1000/job_42/step_0"),
 		  "slurm:42");
 }
 
 TEST(an_unknown_scheduler_on_v1_has_its_path_in_the_name)
 {
 	check_job(job_from_proc(&host, "5:memory:/batch/7\n4:cpu:/system.slice\n"
-				"1:name=systemd:/system.slice/batch.service"),
+				       "1:name=systemd:/system.slice/batch.service"),
 		  "systemd:batch.service:/batch/7");
 	check_job(job_from_proc(&host, "5:memory:/batch/7\n4:cpu:/"), "cgroup:/batch/7");
-	check_job(job_from_proc(&host, "4:cpu:/system.slice\n1:name=systemd:/system.slice/a.service"),
+	check_job(job_from_proc(&host,
+				"4:cpu:/system.slice\n1:name=systemd:/system.slice/a.service"),
 		  "systemd:a.service");
 }

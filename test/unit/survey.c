@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "harness/check.h"
-#include "output/prometheus.h"
 #include "model/budget.h"
+#include "output/prometheus.h"
 
 /* The part of a day that goes on readings which take @took, asked for once a second. */
 static double share_of_a_day(uint64_t took)

@@ -5,8 +5,7 @@
 #include "cmd/commands.h"
 
 /* Any other word is more likely a mistyped command, and is answered as one. */
-static bool starts_show(UNUSED struct host *host, const struct words *words,
-			const struct keyword *keyword)
+static bool starts_show(struct host *, const struct words *words, const struct keyword *keyword)
 {
 	const char *word = words_peek(words);
 

@@ -58,8 +58,7 @@ static const struct names node_type_names = { NAMES(node_types), .otherwise = "u
 static const struct names device_type_names = { NAMES(device_types), .otherwise = "unknown" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
-static int get_pci(const struct record *record, UNUSED const struct field *field,
-		   struct value *value)
+static int get_pci(const struct record *record, const struct field *, struct value *value)
 {
 	static char *address;
 
@@ -69,8 +68,7 @@ static int get_pci(const struct record *record, UNUSED const struct field *field
 	return 0;
 }
 
-static int get_numa_node(const struct record *record, UNUSED const struct field *field,
-			 struct value *value)
+static int get_numa_node(const struct record *record, const struct field *, struct value *value)
 {
 	*value = sysfs_numa_node(record->device);
 	return 0;

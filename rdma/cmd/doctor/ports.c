@@ -69,7 +69,7 @@ static void check_connection_manager(struct examination *examination)
 		       "rdma_ucm is not loaded, and programs that connect by IP address need it.");
 }
 
-static int note_usable_gid(const struct record *record, UNUSED void *context)
+static int note_usable_gid(const struct record *record, void *)
 {
 	return gid_is_link_local(record->data) ? 0 : -EEXIST;
 }

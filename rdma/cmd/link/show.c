@@ -68,22 +68,19 @@ static const char *const capabilities[] = {
 static const struct names physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
-static int get_link_layer(const struct record *record, UNUSED const struct field *field,
-			  struct value *value)
+static int get_link_layer(const struct record *record, const struct field *, struct value *value)
 {
 	*value = stable_text_value(sysfs_link_layer(record->device, record_port(record)));
 	return 0;
 }
 
-static int get_rate(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_rate(const struct record *record, const struct field *, struct value *value)
 {
 	*value = sysfs_port_rate(record);
 	return 0;
 }
 
-static int get_mtu(const struct record *record, UNUSED const struct field *field,
-		   struct value *value)
+static int get_mtu(const struct record *record, const struct field *, struct value *value)
 {
 	uint16_t mtu = record_port(record) <= UINT8_MAX ?
 			       verbs_facts(record->device, false)->mtus[record_port(record)] :

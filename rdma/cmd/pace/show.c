@@ -84,27 +84,23 @@ static int get_id(const struct record *record, enum pace_kind kind, struct value
 	return 0;
 }
 
-static int get_lqpn(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_lqpn(const struct record *record, const struct field *, struct value *value)
 {
 	return get_id(record, PACE_QP, value);
 }
 
-static int get_pid(const struct record *record, UNUSED const struct field *field,
-		   struct value *value)
+static int get_pid(const struct record *record, const struct field *, struct value *value)
 {
 	return get_id(record, PACE_PROCESS, value);
 }
 
-static int get_cgroup_id(const struct record *record, UNUSED const struct field *field,
-			 struct value *value)
+static int get_cgroup_id(const struct record *record, const struct field *, struct value *value)
 {
 	return get_id(record, PACE_CGROUP, value);
 }
 
 /* After an exit, the pid may be another process's. */
-static int get_name(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_name(const struct record *record, const struct field *, struct value *value)
 {
 	const struct pace_binding *binding = record->data;
 
@@ -114,8 +110,7 @@ static int get_name(const struct record *record, UNUSED const struct field *fiel
 	return 0;
 }
 
-static int get_exited(const struct record *record, UNUSED const struct field *field,
-		      struct value *value)
+static int get_exited(const struct record *record, const struct field *, struct value *value)
 {
 	if (((const struct pace_binding *)record->data)->exited)
 		*value = number_value(true);

@@ -23,8 +23,7 @@ static const char *const modes[] = {
 };
 static const struct names mode_names = { NAMES(modes), .otherwise = "UNKNOWN" };
 
-static int get_mode(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_mode(const struct record *record, const struct field *, struct value *value)
 {
 	if (keyed_find(record->attrs, RDMA_EXT_KEY_SET, false).present)
 		*value = number_value(MODE_SET);
@@ -33,8 +32,7 @@ static int get_mode(const struct record *record, UNUSED const struct field *fiel
 	return 0;
 }
 
-static int get_users(const struct record *record, UNUSED const struct field *field,
-		     struct value *value)
+static int get_users(const struct record *record, const struct field *, struct value *value)
 {
 	*value = keyed_find(record->attrs, RDMA_EXT_KEY_USERS, false);
 	if (value->present)

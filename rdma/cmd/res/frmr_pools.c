@@ -8,8 +8,7 @@
 #include "cmd/res/res.h"
 #include "ops/device.h"
 
-static int get_key(const struct record *record, UNUSED const struct field *field,
-		   struct value *value)
+static int get_key(const struct record *record, const struct field *, struct value *value)
 {
 	const struct nlattr *key = record_attr(record, RDMA_NLDEV_ATTR_FRMR_POOL_KEY);
 	static struct buffer text;

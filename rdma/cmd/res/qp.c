@@ -22,8 +22,7 @@ static int get_subtype(const struct record *record, const struct field *field, s
 }
 
 /* An SRQ that a stock kernel cannot list must not break -d for QPs, which works in iproute2. */
-static int get_srqn(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_srqn(const struct record *record, const struct field *, struct value *value)
 {
 	int err = members_srq_of(record, value);
 

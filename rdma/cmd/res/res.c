@@ -29,8 +29,7 @@ static const struct keyword listings[] = {
 };
 
 /* A lone word that names a device wins over a kind. */
-static bool names_device(struct host *host, const struct words *words,
-			 UNUSED const struct keyword *keyword)
+static bool names_device(struct host *host, const struct words *words, const struct keyword *)
 {
 	return words->count == 1 && !streq(words_peek(words), "help") &&
 	       device_exists(host, words_peek(words));

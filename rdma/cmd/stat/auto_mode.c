@@ -7,8 +7,7 @@
 #include "ops/counters.h"
 #include "syntax/change_params.h"
 
-static int get_mode(const struct record *record, UNUSED const struct field *field,
-		    struct value *value)
+static int get_mode(const struct record *record, const struct field *, struct value *value)
 {
 	struct auto_mode mode = auto_mode_of(record);
 	static struct buffer text;

@@ -19,15 +19,13 @@ static struct value list_names(const struct record *record, bool only_enabled)
 	return (struct value){ .words = names.items, .count = names.count, .present = names.count };
 }
 
-static int get_enabled(const struct record *record, UNUSED const struct field *field,
-		       struct value *value)
+static int get_enabled(const struct record *record, const struct field *, struct value *value)
 {
 	*value = list_names(record, true);
 	return 0;
 }
 
-static int get_supported(const struct record *record, UNUSED const struct field *field,
-			 struct value *value)
+static int get_supported(const struct record *record, const struct field *, struct value *value)
 {
 	*value = list_names(record, false);
 	return 0;

@@ -7,8 +7,7 @@
 #include "kernel/kinds.h"
 
 /* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
-static int get_counters(const struct record *record, UNUSED const struct field *field,
-			struct value *value)
+static int get_counters(const struct record *record, const struct field *, struct value *value)
 {
 	static struct counter_values counters;
 

@@ -14,7 +14,7 @@
 #define MEMBERS_MAX 1000
 #define BYTE_ORDER_NAME (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "big-endian" : "little-endian")
 
-__attribute__((noreturn)) PRINTF_LIKE(1) static void quit(const char *format, ...)
+[[noreturn]] PRINTF_LIKE(1) static void quit(const char *format, ...)
 {
 	va_list args;
 

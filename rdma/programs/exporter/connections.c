@@ -39,8 +39,7 @@ static bool is_connected(const struct client *client)
 static void watch_input(struct evbuffer *input, const struct evbuffer_cb_info *change,
 			void *context);
 
-static void watch_output(UNUSED struct evbuffer *output, const struct evbuffer_cb_info *change,
-			 void *context)
+static void watch_output(struct evbuffer *, const struct evbuffer_cb_info *change, void *context)
 {
 	struct client *client = context;
 
@@ -93,7 +92,7 @@ static struct client *make_room(void)
 	return idlest;
 }
 
-static void admit(UNUSED evutil_socket_t unused, UNUSED short events, void *stream)
+static void admit(evutil_socket_t, short, void *stream)
 {
 	int fd = bufferevent_getfd(stream);
 	struct client *client;
@@ -108,7 +107,7 @@ static void admit(UNUSED evutil_socket_t unused, UNUSED short events, void *stre
 }
 
 /* The stream gets its socket only after this returns. */
-static struct bufferevent *new_stream(struct event_base *base, UNUSED void *context)
+static struct bufferevent *new_stream(struct event_base *base, void *)
 {
 	struct bufferevent *stream = must_allocate(bufferevent_socket_new(base, -1, 0));
 

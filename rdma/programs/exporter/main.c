@@ -42,7 +42,7 @@ static void reply(struct evhttp_request *request, const char *type)
 	evhttp_send_reply(request, HTTP_OK, "OK", NULL);
 }
 
-static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, void *context)
+static void answer_waiting(evutil_socket_t, short, void *context)
 {
 	struct server *server = context;
 	struct buffer *text;
@@ -63,7 +63,7 @@ static void answer_waiting(UNUSED evutil_socket_t unused, UNUSED short events, v
 	server->waiting.count = 0;
 }
 
-static void look_again(UNUSED evutil_socket_t unused, UNUSED short events, void *server)
+static void look_again(evutil_socket_t, short, void *server)
 {
 	watch_ask(&((struct server *)server)->watch);
 }
@@ -80,7 +80,7 @@ static void end_round(struct server *server)
 	}
 }
 
-static void take_reading(UNUSED evutil_socket_t fd, UNUSED short events, void *context)
+static void take_reading(evutil_socket_t, short, void *context)
 {
 	struct server *server = context;
 	struct reading *reading = watch_receive(&server->watch), *replaced;
@@ -109,7 +109,7 @@ static void take_scrape(struct evhttp_request *request, void *context)
 		answer_waiting(-1, 0, server);
 }
 
-static void point_to_metrics(struct evhttp_request *request, UNUSED void *context)
+static void point_to_metrics(struct evhttp_request *request, void *)
 {
 	static const char text[] = "The metrics are at /metrics.\n";
 
@@ -119,7 +119,7 @@ static void point_to_metrics(struct evhttp_request *request, UNUSED void *contex
 }
 
 /* There is nothing to save, and the other thread may be deep in a dump. */
-static void stop(UNUSED int signal_number)
+static void stop(int)
 {
 	_exit(EXIT_SUCCESS);
 }

@@ -13,7 +13,7 @@ struct page {
 	uint64_t made_at;
 };
 
-static void release(UNUSED const void *data, UNUSED size_t length, void *context)
+static void release(const void *, size_t, void *context)
 {
 	struct page *page = context;
 

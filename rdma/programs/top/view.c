@@ -254,7 +254,7 @@ char *view_selected_owner(const struct view *view)
 	return row ? identify(view, &row->usage) : NULL;
 }
 
-static void fill_owners(struct view *view, UNUSED const struct model *model)
+static void fill_owners(struct view *view, const struct model *)
 {
 	struct owner_row *row = xcalloc(view->table.rows.count, sizeof(*row));
 

@@ -6,13 +6,13 @@
 #include "host.h"
 
 WRAPS(alarm);
-unsigned int __wrap_alarm(UNUSED unsigned int seconds)
+unsigned int __wrap_alarm(unsigned int)
 {
 	return 0;
 }
 
 WRAPS(signal);
-sighandler_t __wrap_signal(UNUSED int number, UNUSED sighandler_t handler)
+sighandler_t __wrap_signal(int, sighandler_t)
 {
 	return SIG_DFL;
 }

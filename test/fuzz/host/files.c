@@ -15,11 +15,14 @@ static const struct {
 	{ "list */counters/.", "port_rcv_errors/port_xmit_data/" },
 	{ "list */infiniband_verbs", "uverbs0/" },
 	{ "read */ibdev", "rxe0" },
-	{ "read */status", "Name:\tapp\nTgid:\t1\nPid:\t1\nUid:\t0\t0\t0\t0\nNSpid:\t1\nCapEff:\t0" },
+	{ "read */status",
+	  "Name:\tapp\nTgid:\t1\nPid:\t1\nUid:\t0\t0\t0\t0\nNSpid:\t1\nCapEff:\t0" },
 	{ "read */stat", "1 (app) S 0 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 77 0" },
 	{ "read */comm", "app" },
-	{ "read */cgroup", "1:name=systemd:/a.service\n0::/job/slurm/job_7/kubepods/pod1/docker/1" },
-	{ "read */limits", "Max locked memory         65536                unlimited            bytes" },
+	{ "read */cgroup",
+	  "1:name=systemd:/a.service\n0::/job/slurm/job_7/kubepods/pod1/docker/1" },
+	{ "read */limits",
+	  "Max locked memory         65536                unlimited            bytes" },
 	{ "read */rdma.*events", "rxe0 hca_object.max=1 hca_object.alloc_fail=1 qp.alloc_fail=2" },
 	{ "read */rdma.*", "rxe0 hca_handle=1 hca_object=max qp=2 \nother index=3 mr_mem=4096" },
 	{ "read */link_layer", "Ethernet" },
@@ -45,8 +48,8 @@ static void splice_damage(struct buffer *text, const char *healthy)
 }
 
 WRAPS(host_ask);
-int __wrap_host_ask(UNUSED struct host *host, struct buffer *answer, UNUSED host_source *source,
-		    UNUSED const void *question, const char *key, ...)
+int __wrap_host_ask(struct host *, struct buffer *answer, host_source *, const void *,
+		    const char *key, ...)
 {
 	AUTO_FREE char *spelt = NULL;
 	enum damage damage;

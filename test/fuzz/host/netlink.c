@@ -266,7 +266,7 @@ ssize_t __wrap_mnl_socket_sendto(const struct mnl_socket *socket, const void *da
 }
 
 WRAPS(mnl_socket_open2);
-struct mnl_socket *__wrap_mnl_socket_open2(UNUSED int bus, UNUSED int flags)
+struct mnl_socket *__wrap_mnl_socket_open2(int, int)
 {
 	struct mnl_socket socket = { xcalloc(1, sizeof(struct dialogue)) };
 
@@ -282,8 +282,7 @@ int __wrap_mnl_socket_close(struct mnl_socket *socket)
 }
 
 WRAPS(mnl_socket_setsockopt);
-int __wrap_mnl_socket_setsockopt(UNUSED const struct mnl_socket *socket, UNUSED int type,
-				 UNUSED void *value, UNUSED socklen_t length)
+int __wrap_mnl_socket_setsockopt(const struct mnl_socket *, int, void *, socklen_t)
 {
 	return 0;
 }
@@ -326,19 +325,21 @@ static int answer_family(struct nl_msg *request, unsigned int rows, reply_handle
 }
 
 WRAPS(ext_call);
-int __wrap_ext_call(UNUSED const struct device *device, struct nl_msg *request, reply_handler handler, void *context)
+int __wrap_ext_call(const struct device *, struct nl_msg *request, reply_handler handler,
+		    void *context)
 {
 	return answer_family(request, 1, handler, context);
 }
 
 WRAPS(ext_dump);
-int __wrap_ext_dump(UNUSED const struct device *device, struct nl_msg *request, reply_handler handler, void *context)
+int __wrap_ext_dump(const struct device *, struct nl_msg *request, reply_handler handler,
+		    void *context)
 {
 	return answer_family(request, 3, handler, context);
 }
 
 WRAPS(ext_kernel_capabilities);
-uint64_t __wrap_ext_kernel_capabilities(UNUSED struct host *host)
+uint64_t __wrap_ext_kernel_capabilities(struct host *)
 {
 	return host_is_patched ? UINT64_MAX : 0;
 }

@@ -5,7 +5,7 @@
 #include "program.h"
 
 /* The kernel fills messages as large as the reader's buffer, up to this. */
-static _Alignas(struct nlmsghdr) char buffer[32768];
+static alignas(struct nlmsghdr) char buffer[32768];
 
 struct nlmsghdr *netlink_request(uint16_t type, uint16_t flags)
 {
@@ -16,9 +16,8 @@ struct nlmsghdr *netlink_request(uint16_t type, uint16_t flags)
 	return request;
 }
 
-static int check_status(const struct nlmsghdr *message, void *unused)
+static int check_status(const struct nlmsghdr *message, void *)
 {
-	(void)unused;
 	errno = -*(const int *)mnl_nlmsg_get_payload(message);
 	return errno ? MNL_CB_ERROR : MNL_CB_STOP;
 }

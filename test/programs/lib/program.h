@@ -4,7 +4,6 @@
 #define TEST_PROGRAM_H
 
 #include <err.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -42,8 +42,8 @@ static int command(int context, uint32_t number, const void *request, size_t req
 }
 
 /* A request starts with the address of its response. */
-#define CALL(context, name, request, reply)          \
-	((request).response = (uintptr_t) & (reply), \
+#define CALL(context, name, request, reply)        \
+	((request).response = (uintptr_t)&(reply), \
 	 command(context, IB_USER_VERBS_CMD_##name, &(request), sizeof(request), sizeof(reply)))
 
 static int open_node(const char *device_name)

@@ -6,7 +6,6 @@
 #ifndef TEST_CHECK_H
 #define TEST_CHECK_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct test {
@@ -23,7 +22,7 @@ bool check_str(const char *actual, const char *expected, const char *what, const
 
 #define TEST(test_name)                                                               \
 	static void test_name(void);                                                  \
-	__attribute__((constructor)) static void register_##test_name(void)           \
+	[[gnu::constructor]] static void register_##test_name(void)                   \
 	{                                                                             \
 		static struct test test = { .name = #test_name, .run = (test_name) }; \
 		test_register(&test);                                                 \
