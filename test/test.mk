@@ -51,6 +51,9 @@ test-slurm:
 test-pyverbs:
 	@test/pyverbs build/test/pyverbs
 
+check: all $(TEST_PRELOADS) $(UNIT_TESTS)
+	@test/check
+
 test:
 	@test/all
 
@@ -80,4 +83,4 @@ test-clean-root:
 	@test/install-packages guest clean-root
 	@test/clean-root/run $(STEPS)
 
-.PHONY: test-clean-root test-programs test-adapter test-iproute2 test-slurm test-pyverbs test test-slow demo shell bench
+.PHONY: check test-clean-root test-programs test-adapter test-iproute2 test-slurm test-pyverbs test test-slow demo shell bench

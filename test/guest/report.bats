@@ -27,7 +27,7 @@ transcript() {
 	local format
 	# shellcheck disable=SC2086 # a format may be two options, or none
 	for format in "${FORMATS[@]}"; do
-		"$@" $format -f -b "$BATS_TEST_TMPDIR/batch" 2>&1 || echo "status $?"
+		"$@" $format -f -b "$BATS_TEST_TMPDIR/commands" 2>&1 || echo "status $?"
 	done
 	"$@" -f -b - 2>&1 <<<$'metrics\nconfig save' | grep -v '^rdmatool_reading_[ad]'
 	"$@" config apply "$PROJECT/test/data/version-1.conf" dry-run 2>&1 || echo "status $?"
@@ -36,11 +36,11 @@ transcript() {
 
 # assert_replays [WRAPPER...]
 assert_replays() {
-	cd "$BATS_TEST_TMPDIR"
+	cd "$BATS_TEST_TMPDIR" || return
 	open_to_everyone "$PWD"
-	reading_commands rdma >batch
+	reading_commands rdma >commands
 	# Root's listings of MRs and PDs have their keys.
-	[ $# != 0 ] || sed -Ei '/resource show (mr|pd)/d' batch
+	[ $# != 0 ] || sed -Ei '/resource show (mr|pd)/d' commands
 	transcript "$@" rdma >live
 	succeeds "$@" rdma report $FILE
 	assert_equal "$(stat -c %a $FILE)" 600

@@ -22,7 +22,7 @@ refused() {
 	done
 	refused "cannot be applied twice" "dev set rxe0 netns blue"
 	refused "only shows the mode" "statistic qp set link rxe0/1"
-	refused "needs more words" "dev set"
+	refused "needs more arguments" "dev set"
 	refused "without 'rdma'" "rdma system set netns shared"
 }
 
@@ -41,8 +41,8 @@ refused() {
 @test "quoting that could be read two ways is refused" {
 	refused "for a backslash" 'dev set "a\x2db" name c'
 	refused "for a backslash" 'dev set "a\000" name c'
-	refused "whole word" 'dev set a"b c" name c'
-	refused "whole word" 'dev set "a"b name c'
+	refused "whole argument" 'dev set a"b c" name c'
+	refused "whole argument" 'dev set "a"b name c'
 	refused "closing" 'dev set "a\" name c'
 }
 

@@ -13,3 +13,4 @@ fuzz() {
 @test "fuzz: nldev replies" { fuzz nldev; }
 @test "fuzz: rdma_ext replies" { fuzz family; }
 @test "fuzz: procfs, sysfs and cgroup text" { fuzz files; }
+@test "fuzz: recordings" { fuzz recording; }

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# The reading commands on the hosts of test/recordings. A file that is put there is tested too.
+# shellcheck disable=SC2154,SC2016 # capture sets status, output and stderr; jq has variables
+
+load ../lib/helpers
+load ../lib/reading
+load ../lib/screen
+
+RECORDINGS=("$PROJECT"/test/recordings/*.tar.gz)
+FULL=$PROJECT/test/recordings/kernel-rxe.tar.gz
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+	screen_close
+	stop_all
+}
+
+# each_recording FUNCTION: run it with $FILE set.
+each_recording() {
+	for FILE in "${RECORDINGS[@]}"; do
+		echo "in ${FILE##*/}:"
+		"$1"
+	done
+}
+
+# A later release may add fields, so the stored words need only come again in their order.
+first_lost_word() {
+	awk 'NR == FNR { for (i = 1; FNR > 1 && i <= NF; i++) stored[++count] = $i; next }
+		{ for (i = 1; i <= NF; i++) found += $i == stored[found + 1] }
+		END { if (found < count) print "word " found + 1 ": " stored[found + 1] }' "$@"
+}
+
+repeats_stored_texts() {
+	local text command
+	rm -rf rdma-report
+	tar -xf "$FILE"
+	[ -s rdma-report/text/resource-show-qp.txt ]
+	for text in rdma-report/text/*.txt; do
+		# Advice may be reworded.
+		[[ $text != */@(doctor|kernel-log).txt ]] || continue
+		read -ra command <"$text"
+		rdma --from "$FILE" "${command[@]:2}" &>replayed || true
+		assert_equal "$text: $(first_lost_word "$text" replayed)" "$text: "
+	done
+}
+
+@test "each listing says what it said on the recorded host" {
+	each_recording repeats_stored_texts
+}
+
+answers_in_every_format() {
+	local format
+	reading_commands rdma --from "$FILE" >commands
+	for format in "${FORMATS[@]}"; do
+		# shellcheck disable=SC2086 # a format may be two options, or none
+		capture rdma --from "$FILE" $format -f -b commands
+		[[ $status -le 1 && $output ]] || fail_with_captured "with '$format'"
+		assert_lacks "$stderr" "recording"
+		[[ $format != *j* ]] || assert_json --slurp 'length > 20 and all(type == "array")'
+	done
+}
+
+@test "every reading command finds its answers, in every format" {
+	each_recording answers_in_every_format
+}
+
+agrees_on_qps() {
+	local by listed
+	rdma --from "$FILE" -j -dd resource show qp >qps.json
+	listed=$(jq length qps.json)
+	assert_equal "$(rdma --from "$FILE" -dd resource show qp --table | wc -l)" $((listed + (listed > 0)))
+	for by in process cgroup user dev job; do
+		capture rdma --from "$FILE" -j usage by $by
+		assert_json --argjson listed "$listed" 'map(select(.netns | not).qp) | add // 0 | . == $listed'
+	done
+}
+
+@test "JSON, the table and each grouping of usage agree on the number of QPs" {
+	each_recording agrees_on_qps
+}
+
+@test "filters, columns and sorting select as jq does" {
+	local all
+	all=$(rdma --from "$FULL" -j -d resource show qp)
+	succeeds rdma --from "$FULL" -j -d resource show qp job slurm:1 state rts,err
+	assert_json --argjson all "$all" \
+		'length > 1 and . == ($all | map(select(.comm == "train" and (.state | IN("RTS", "ERR")))))'
+	succeeds rdma --from "$FULL" -j resource show qp --columns lqpn,comm --sort=-lqpn
+	assert_json --argjson all "$all" '. == ($all | map({ lqpn, comm }) | sort_by(-.lqpn))'
+}
+
+@test "the sender comes first, at a rate that its port bears out" {
+	local port
+	port=$(rdma --from "$FULL" -j statistic --interval 1 | jq '.[0].sent_pkts')
+	succeeds rdma --from "$FULL" -j usage by job --interval 1
+	assert_json --argjson port "$port" \
+		'.[0] | .job == "systemd:sender.service" and .tx_pkts > $port / 3 and .tx_pkts <= $port'
+	succeeds rdma --from "$FULL" statistic qp --interval 1 --table
+	assert_contains "$output" rxe0
+}
+
+saves_what_it_has() {
+	capture rdma --from "$FILE" config save
+	assert_equal "$status" 0
+	echo "$output" >saved.conf
+	capture rdma --from "$FILE" config apply saved.conf dry-run
+	assert_equal "$status $output" "0 "
+}
+
+@test "a host's saved settings would change nothing on it" {
+	each_recording saves_what_it_has
+}
+
+@test "a dry run names just the settings that differ" {
+	cat >wanted.conf <<-EOF
+		system set netns shared
+		system set privileged-qkey on
+		link add rxe0 type rxe netdev d0
+		statistic qp set link rxe0/1 auto pid on
+		cgroup set /idle dev rxe0 rate 1gbit
+		cgroup set /idle dev rxe0 qp 3
+	EOF
+	capture rdma --from "$FULL" config apply wanted.conf dry-run
+	assert_equal "$status" 0
+	assert_equal "$(sort <<<"$output")" "$(sed -n '2p; 4p; 6p' wanted.conf | sort)"
+}
+
+@test "every change is refused, and so is what a recording cannot answer" {
+	local command
+	for command in "link delete rxe0" "dev set rxe0 name other" "system set netns exclusive" \
+		"cgroup set /idle dev rxe0 qp 1" "cgroup exec /idle -- touch ran" "pace alloc dev rxe0 rate 1mbit" \
+		"statistic qp create link rxe0/1" "statistic qp set link rxe0/1 auto pid on" \
+		"config apply $PROJECT/test/data/version-1.conf" monitor "report again.tar.gz"; do
+		# shellcheck disable=SC2086 # several arguments
+		fails "needs the running system" rdma --from "$FULL" $command
+	done
+	fails "leave out -r" rdma --from "$FULL" -r resource show qp
+	fails "one interval" rdma --from "$FULL" usage --interval 1 --count 2
+	[[ ! -e ran && ! -e again.tar.gz ]]
+}
+
+counts_qps_in_metrics() {
+	local expected
+	expected=$(rdma --from "$FILE" -j resource | jq 'map(.qp) | add // 0')
+	capture rdma --from "$FILE" metrics
+	assert_equal "$(awk '/^rdmatool_device_objects.*kind="qp"/ && !/netns=/ { sum += $NF } END { print sum + 0 }' \
+		<<<"$output")" "$expected"
+}
+
+@test "the metrics count the QPs that the summary does" {
+	each_recording counts_qps_in_metrics
+}
+
+@test "top shows a recording: jobs, their QPs, a filter and help" {
+	screen_open 140 30 rdma --from "$FULL" top by job
+	shows '^rxe0/1 +ACTIVE '
+	shows 'slurm:1 .* 24/26 .* 100 Mbit/s'
+	press r
+	shows 'reversed'
+	press / s l u r m : 2 Enter
+	shows '^By job: 1 with slurm:2'
+	press Enter
+	shows '^QPs of .*: 3;'
+	press Escape g Tab Right h
+	shows '^Keys'
+	press x q
+	shows '^status 0'
+}
+
+# repack COMMAND...: bad.tar.gz, from a recording whose members that command has changed.
+repack() {
+	rm -rf rdma-report
+	tar -xf "$FULL"
+	(cd rdma-report && "$@")
+	tar -czf bad.tar.gz rdma-report
+}
+
+@test "a damaged recording is refused, with the cause" {
+	fails "Cannot open the recording 'absent'" rdma --from absent link
+	echo text >bad.tar.gz
+	fails "Give a whole file from 'rdma report FILE'" rdma --from bad.tar.gz link
+	head -c 5000 "$FULL" >bad.tar.gz
+	fails "Cannot read the recording 'bad.tar.gz'" rdma --from bad.tar.gz link
+	repack rm answers
+	fails "no member 'answers'" rdma --from bad.tar.gz link
+	repack truncate --size=-1 answers
+	fails "damaged" rdma --from bad.tar.gz link
+	repack sed -i s/train/TRAIN/ answers
+	fails "damaged" rdma --from bad.tar.gz link
+	repack sed -i 's/recording 1 /recording 2 /' format
+	fails "It has format 2, and this rdma reads up to 1" rdma --from bad.tar.gz link
+	repack true
+	succeeds rdma --from bad.tar.gz link
+}
+
+@test "a recording that unpacks past the limit is refused from its header" {
+	truncate --size=513M answers
+	tar -c answers | head -c 65536 | gzip >bad.tar.gz
+	fails "more than 512 MiB" rdma --from bad.tar.gz link
+}
