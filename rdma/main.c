@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 
-#include "cli/batch.h"
-#include "cli/help.h"
+#include "cli/command.h"
 #include "cli/request.h"
-#include "cli/schema.h"
 #include "complete/complete.h"
 #include "kernel/recording_file.h"
 #include "output/stdout.h"
@@ -34,10 +32,8 @@ int main(int argc, char **argv)
 		return stdout_finish();
 	}
 	options.typed = typed;
-	if (options.from && recording_open(&host, options.from)) {
-		print_error();
-		return EXIT_FAILURE;
-	}
+	if (options.from && recording_open(&host, options.from))
+		return print_error();
 	return options.batch && !options.help ? run_batch(&host, &options) :
 						run_command(&host, &options, words);
 }

@@ -44,14 +44,13 @@ $(BUILD)/librdma-tool.a: $(TOOL_OBJECTS)
 	@$(RM) $@
 	$(AR) crs $@ $^
 
-recent-compiler:
+$(BUILD)/compiler-is-recent:
 	@printf '\043if $(COMPILER_IS_RECENT)\nrecent\n\043endif\n' | $(CC) -E - | grep -qx recent || { \
 		echo "$(CC) is not GCC 16, clang 22 or later. Name one of those, as in: make CC=clang-22" >&2; \
 		exit 1; }
+	@mkdir -p $(@D) && touch $@
 
-.PHONY: recent-compiler
-
-$(BUILD)/obj/rdma/%.o: rdma/%.c rdma/rdma.mk | recent-compiler
+$(BUILD)/obj/rdma/%.o: rdma/%.c rdma/rdma.mk | $(BUILD)/compiler-is-recent
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_CPPFLAGS) $(CPPFLAGS) $(TOOL_WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 

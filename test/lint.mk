@@ -33,8 +33,11 @@ lint-tidy:
 	@$(call lint_each,$(LINT_UNITS),clang-tidy-22 --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
 
 # cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
-# field with strsep() ignores its result, and only one thread reads the system.
-CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled readdirCalled
+# field with strsep() ignores its result, and only one thread reads the system. It cannot tell
+# that must_allocate() ends the program.
+CPPCHECK_BLIND_SPOTS = memleak resourceLeak ignoredReturnValue getpwuidCalled getpwnamCalled \
+	getpwentCalled readdirCalled nullPointerOutOfMemory nullPointerArithmeticOutOfMemory \
+	normalCheckLevelMaxBranches
 
 # It runs among its descriptions of libraries, or it would take those of the host's own cppcheck.
 lint-cppcheck:

@@ -11,7 +11,7 @@ UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard test/unit/*.c))
 TEST_PRELOADS := $(patsubst %.c,build/%.so,$(wildcard test/netlink/*.c))
 UNIT_HARNESS := build/test/unit/harness/check.o
 
-$(TEST_PROGRAMS:=.o) $(TEST_SUPPORT): build/%.o: %.c | recent-compiler
+$(TEST_PROGRAMS:=.o) $(TEST_SUPPORT): build/%.o: %.c | $(BUILD)/compiler-is-recent
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -21,11 +21,11 @@ build/test/programs/lib/support.a: $(TEST_SUPPORT)
 $(TEST_PROGRAMS): %: %.o build/test/programs/lib/support.a
 	$(CC) -o $@ $^ $(TEST_LIBS)
 
-$(TEST_PRELOADS): build/%.so: %.c test/programs/lib/program.c | recent-compiler
+$(TEST_PRELOADS): build/%.so: %.c test/programs/lib/program.c | $(BUILD)/compiler-is-recent
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) -shared -fPIC -Wl,-Bsymbolic -o $@ $^ -lmnl
 
-$(UNIT_TESTS:=.o) $(UNIT_HARNESS): build/%.o: %.c | recent-compiler
+$(UNIT_TESTS:=.o) $(UNIT_HARNESS): build/%.o: %.c | $(BUILD)/compiler-is-recent
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(TOOL_CPPFLAGS) -MMD -MP -c -o $@ $<
 

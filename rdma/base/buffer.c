@@ -2,8 +2,6 @@
 #include "base/buffer.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 void buffer_grow(struct buffer *buffer, size_t extra)

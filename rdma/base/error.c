@@ -1,50 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 static thread_local struct buffer message;
 
-static void add_formatted(const char *format, va_list args)
+/* Frees @text. */
+static void add_line(char *text, const char *cause)
 {
-	AUTO_FREE char *text = xvasprintf(format, args);
-
 	text_add_printable(&message, text);
+	buffer_printf(&message, "%s%s\n", cause ? ": " : "", cause ?: "");
+	free(text);
 }
 
 void error_set(const char *format, ...)
 {
-	va_list args;
-
 	message.length = 0;
-	va_start(args, format);
-	add_formatted(format, args);
-	va_end(args);
-	buffer_add_char(&message, '\n');
+	add_line(formatted(format), NULL);
 }
 
 void error_set_errno(int err, const char *format, ...)
 {
-	va_list args;
-
 	message.length = 0;
-	va_start(args, format);
-	add_formatted(format, args);
-	va_end(args);
-	buffer_printf(&message, ": %s\n", strerror(-err));
+	add_line(formatted(format), strerror(-err));
 }
 
 void error_add(const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	add_formatted(format, args);
-	va_end(args);
-	buffer_add_char(&message, '\n');
+	add_line(formatted(format), NULL);
 }
 
 int fail_kernel(int err, const char *extack)

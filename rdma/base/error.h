@@ -18,8 +18,9 @@ void error_add(const char *format, ...) PRINTF_LIKE(1);
 
 /* These are macros so that compilers and analysers see which number comes back. */
 
-/* Bad input: the message, and -EINVAL. */
-#define fail(...) (error_set(__VA_ARGS__), -EINVAL)
+/* The message, and @err; or for bad input, -EINVAL. */
+#define fail_as(err, ...) (error_set(__VA_ARGS__), (err))
+#define fail(...) fail_as(-EINVAL, __VA_ARGS__)
 
 /* "MESSAGE: strerror", and @err, a negative errno. */
 #define fail_errno(err, ...)                           \

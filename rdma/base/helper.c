@@ -72,7 +72,7 @@ int helper_run(const char *name, const char *argument, int input, struct buffer 
 	int result = fds[STDERR_FILENO] < 0 ? fail_start(-errno, name) : find_helper(name, &path);
 
 	result = result ?: run((char *[]){ path, (char *)argument, NULL }, fds);
-	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO && fds[fd] >= 0; fd++) {
 		lseek(fds[fd], 0, SEEK_SET);
 		buffer_read(fd == STDOUT_FILENO ? output : &complaint, fds[fd]);
 		close(fds[fd]);

@@ -23,6 +23,13 @@ void idmap_put(struct idmap *map, uint64_t id, void *value)
 	*slot = (struct idmap_slot){ id, value };
 }
 
+void *idmap_need(struct idmap *map, uint64_t id, size_t size)
+{
+	if (!idmap_get(map, id))
+		idmap_put(map, id, xcalloc(1, size));
+	return idmap_get(map, id);
+}
+
 void idmap_clear(struct idmap *map, void (*release)(void *value))
 {
 	if (release)

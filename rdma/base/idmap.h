@@ -17,6 +17,8 @@ struct idmap {
 
 /* @value may not be NULL. */
 void idmap_put(struct idmap *map, uint64_t id, void *value);
+/* The value of @id, which is allocated as @size zeroes if there is none yet. */
+void *idmap_need(struct idmap *map, uint64_t id, size_t size);
 /* Empty the map, passing each value to @release unless that is NULL. */
 void idmap_clear(struct idmap *map, void (*release)(void *value));
 

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

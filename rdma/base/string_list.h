@@ -22,11 +22,10 @@ static inline void string_list_free(struct string_list *list)
 /* The pieces of @text between any of @separators, empty ones too. */
 static inline struct string_list string_list_split(const char *text, const char *separators)
 {
-	AUTO_FREE char *copy = xstrdup(text);
 	struct string_list pieces = {};
 
-	for (char *rest = copy; rest;)
-		vec_push(&pieces, xstrdup(strsep(&rest, separators)));
+	for_each_piece(piece, text, separators)
+		vec_push(&pieces, xstrdup(piece));
 	return pieces;
 }
 

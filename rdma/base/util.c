@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/util.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 void *must_allocate(void *allocation)
 {
 	if (!allocation) {
@@ -30,20 +27,7 @@ char *xstrdup(const char *text)
 	return must_allocate(strdup(text));
 }
 
-char *xvasprintf(const char *format, va_list args)
-{
-	char *text;
-
-	return must_allocate(vasprintf(&text, format, args) < 0 ? NULL : text);
-}
-
 char *xasprintf(const char *format, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	return text;
+	return formatted(format);
 }

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/batch.h"
+#include "cli/request.h"
 
 #include "base/error.h"
-#include "cli/request.h"
 #include "output/stdout.h"
 #include "syntax/script.h"
 
-/* Whether the last value of @request could go on past the # of @uncut. Numbers and choices cannot.
- */
+/* Whether the last value of @request could go on past the # of @uncut, as no number can. */
 static bool may_be_cut_name(const struct request *request, const char *uncut)
 {
 	const struct last_value *last = &request->parser.last_value;
@@ -55,10 +53,8 @@ static int run_next_line(struct host *host, struct script *script, const struct 
 {
 	struct words words;
 
-	if (script_next(script, &words) || check_comment(host, script, options, words)) {
-		print_error();
-		return EXIT_FAILURE;
-	}
+	if (script_next(script, &words) || check_comment(host, script, options, words))
+		return print_error();
 	return words.count ? run_command(host, options, words) : EXIT_SUCCESS;
 }
 
@@ -67,10 +63,8 @@ int run_batch(struct host *host, const struct options *options)
 	CLEANUP(script_close) struct script script;
 	int status = EXIT_SUCCESS;
 
-	if (script_open(&script, options->batch)) {
-		print_error();
-		return EXIT_FAILURE;
-	}
+	if (script_open(&script, options->batch))
+		return print_error();
 	while (!script.ended && !stdout_is_broken() && (status == EXIT_SUCCESS || options->force)) {
 		if (run_next_line(host, &script, options) != EXIT_SUCCESS) {
 			print_notice("Command failed %s:%lu", script.name, script.line_number);

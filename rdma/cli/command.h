@@ -7,6 +7,8 @@
 
 struct request;
 
+typedef int (*link_visitor)(struct request *request, const struct selection *link);
+
 struct keyword {
 	const char *word;
 	const struct command *command;
@@ -20,13 +22,13 @@ struct command {
 	const struct keyword *keywords; /* ended by an empty row */
 	const char *noun;		/* "Unknown NOUN 'x'."; NULL is "parameter" */
 	const struct command *implied;	/* when no word follows; NULL shows help */
-	/* Whether the next words are for .implied. @keyword is the one they would select, if any.
-	 */
+	/* Whether the next words are for .implied. They would select @keyword, if it is set. */
 	bool (*implied_takes)(struct host *host, const struct words *words,
 			      const struct keyword *keyword);
 
 	/* Or a leaf. */
 	int (*run)(struct request *request);
+	link_visitor visit; /* for a .run of run_on_devices() or run_on_ports() */
 	const struct param *params;
 	const struct record_type *records; /* what it prints; its fields are its filters */
 	const char *tail;		   /* names what it takes after "--" */
@@ -55,5 +57,10 @@ static inline bool takes_filters(const struct command *command)
 }
 
 extern const struct command cmd_root;
+
+/* Into the standard output buffer. @path is the words that lead to @command. */
+void help_print(const struct command *command, const char *path);
+/* A JSON Schema of all that -j prints. Gives the exit status. */
+int print_schema(void);
 
 #endif

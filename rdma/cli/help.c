@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/help.h"
+#include "cli/command.h"
 
 #include <limits.h>
 

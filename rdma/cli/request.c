@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/helper.h"
-#include "cli/help.h"
 #include "kernel/recording.h"
 #include "output/stdout.h"
 
@@ -137,9 +136,14 @@ int request_each_device(struct request *request, const struct selection *links, 
 	return each_link(request, links, false, visit);
 }
 
-int request_each_port(struct request *request, const struct selection *links, link_visitor visit)
+int run_on_devices(struct request *request)
 {
-	return each_link(request, links, true, visit);
+	return each_link(request, request_link(request), false, request->command->visit);
+}
+
+int run_on_ports(struct request *request)
+{
+	return each_link(request, request_link(request), true, request->command->visit);
 }
 
 static int run(struct request *request)

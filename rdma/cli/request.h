@@ -64,9 +64,13 @@ int request_repeat(struct request *request, int (*take)(void *context, bool is_f
 /* Have a program of rdma/programs/ take this one's place, and its command line. */
 int request_hand_over(const struct request *request, const char *program);
 
-/* Call @visit for each selected device, or port. An error on one does not hide the rest. */
-typedef int (*link_visitor)(struct request *request, const struct selection *link);
+/* Call @visit for each selected device. An error on one does not hide the rest. */
 int request_each_device(struct request *request, const struct selection *links, link_visitor visit);
-int request_each_port(struct request *request, const struct selection *links, link_visitor visit);
+/* The same with the command's own .visit, for those that its first parameter selects. */
+int run_on_devices(struct request *request);
+int run_on_ports(struct request *request);
+
+/* Run the file of -b. Gives the exit status. */
+int run_batch(struct host *host, const struct options *options);
 
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/schema.h"
+#include "cli/command.h"
 
 #include <json_object.h>
 #include <json_tokener.h>
 
-#include "cli/command.h"
 #include "output/stdout.h"
 
 #define LAYOUT (JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
@@ -96,19 +95,11 @@ static json_object *schema_of_value(const struct field *field)
 	}
 }
 
-static const char *unit_of(const struct field *field)
-{
-	switch (field->format) {
-	case FORMAT_BYTES:
-		return " (bytes)";
-	case FORMAT_RATE:
-		return " (bits per second)";
-	case FORMAT_NANOSECONDS:
-		return " (nanoseconds)";
-	default:
-		return "";
-	}
-}
+static const char *const units[FORMAT_PAIRS + 1] = {
+	[FORMAT_BYTES] = " (bytes)",
+	[FORMAT_RATE] = " (bits per second)",
+	[FORMAT_NANOSECONDS] = " (nanoseconds)",
+};
 
 static const char *option_for(const struct field *field)
 {
@@ -122,7 +113,8 @@ static const char *option_for(const struct field *field)
 /* Kept on one line, so that the schema reads as a table. */
 static json_object *schema_of_field(const struct field *field, const char *help)
 {
-	AUTO_FREE char *description = xasprintf("%s%s%s", help, unit_of(field), option_for(field));
+	AUTO_FREE char *description =
+		xasprintf("%s%s%s", help, units[field->format] ?: "", option_for(field));
 	json_object *schema = with_text(schema_of_value(field), "description", description);
 
 	json_object_set_serializer(schema, json_object_userdata_to_json_string,
@@ -175,8 +167,7 @@ static void define_output(const struct command *leaf, const char *path, void *ro
 
 	if (!leaf->records && !leaf->other_records)
 		return;
-	for (char *space = name; (space = strchr(space, ' '));)
-		*space = '-';
+	replace_char(name, ' ', '-');
 	schema = schema_of_rows(leaf);
 	if (!leaf->records || !leaf->records->endless)
 		schema = array_of(schema);

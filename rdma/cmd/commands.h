@@ -3,22 +3,21 @@
 #ifndef RDMA_CMD_COMMANDS_H
 #define RDMA_CMD_COMMANDS_H
 
-#include "cli/command.h"
+#include "cli/request.h"
+#include "model/survey.h"
 
-extern const struct command cmd_dev;
-extern const struct command cmd_link;
-extern const struct command cmd_resource;
-extern const struct command cmd_system;
-extern const struct command cmd_statistic;
-extern const struct command cmd_monitor;
-extern const struct command cmd_cgroup;
-extern const struct command cmd_pace;
-extern const struct command cmd_usage;
-extern const struct command cmd_gid;
-extern const struct command cmd_top;
-extern const struct command cmd_metrics;
-extern const struct command cmd_doctor;
-extern const struct command cmd_config;
-extern const struct command cmd_report;
+extern const struct command cmd_dev, cmd_link, cmd_resource, cmd_system, cmd_statistic, cmd_monitor,
+	cmd_cgroup, cmd_pace, cmd_usage, cmd_gid, cmd_top, cmd_metrics, cmd_doctor, cmd_config,
+	cmd_report;
+/* Commands of theirs that have a file to themselves. */
+extern const struct command dev_show, link_show, cgroup_show, cgroup_set, cgroup_unset, cgroup_exec;
+
+/* For those that take a survey. */
+#define PART_BIT(part) (1U << (part))
+#define ALL_PARTS (PART_BIT(PART_COUNT) - 1)
+
+/* Read these parts now. What fails is printed, once, and the rest goes on. */
+int request_survey(struct request *request, struct survey *survey, const struct scope *scope,
+		   unsigned int parts);
 
 #endif

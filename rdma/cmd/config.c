@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/replace.h"
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "output/stdout.h"
 #include "policy/policy.h"

@@ -8,24 +8,19 @@
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs_tree.h"
 #include "kernel/device_netns.h"
-#include "kernel/maker.h"
 #include "kernel/members.h"
-#include "kernel/user.h"
+#include "kernel/task.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
 
-int get_ifindex(const struct record *record, const struct field *, struct value *value)
+struct value get_ifindex(const struct record *record, const struct field *)
 {
-	if (record->device)
-		*value = number_value(record->device->index);
-	return 0;
+	return record->device ? number_value(record->device->index) : (struct value){};
 }
 
-int get_ifname(const struct record *record, const struct field *, struct value *value)
+struct value get_ifname(const struct record *record, const struct field *)
 {
-	if (record->device)
-		*value = stable_text_value(record->device->name);
-	return 0;
+	return stable_text_value(record->device ? record->device->name : NULL);
 }
 
 static const char *kernel_owner(const struct record *record)
@@ -33,50 +28,42 @@ static const char *kernel_owner(const struct record *record)
 	return attr_string(record_attr(record, RDMA_NLDEV_ATTR_RES_KERN_NAME));
 }
 
-int get_comm(const struct record *record, const struct field *, struct value *value)
+struct value get_comm(const struct record *record, const struct field *)
 {
+	struct value module = text_value(kernel_owner(record));
 	uint64_t thread;
 
-	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread)) {
-		*value = stable_text_value(task_comm(task_get(record->device->host, thread)));
-	} else {
-		*value = text_value(kernel_owner(record));
-		value->bracketed = true;
-	}
-	return 0;
+	if (record_number(record, RDMA_NLDEV_ATTR_RES_PID, &thread))
+		return stable_text_value(task_comm(task_get(record->device->host, thread)));
+	module.bracketed = true;
+	return module;
 }
 
-int get_process(const struct record *record, const struct field *, struct value *value)
+struct value get_process(const struct record *record, const struct field *)
 {
 	const struct task *process = maker_process(record);
 
-	if (process)
-		*value = number_value(process->id);
-	return 0;
+	return process ? number_value(process->id) : (struct value){};
 }
 
-int get_attribute(const struct record *record, const struct field *field, struct value *value)
+struct value get_attribute(const struct record *record, const struct field *field)
 {
 	struct task *thread = maker_thread(record);
 
-	if (thread)
-		*value = stable_text_value(owner_name(thread, field->offset));
-	return 0;
+	return stable_text_value(thread ? owner_name(thread, field->offset) : NULL);
 }
 
-int get_netns(const struct record *record, const struct field *, struct value *value)
+struct value get_netns(const struct record *record, const struct field *)
 {
-	*value = text_value(record->device ? record->device->netns.name : NULL);
-	return 0;
+	return text_value(record->device ? record->device->netns.name : NULL);
 }
 
-int get_members(const struct record *record, const struct field *, struct value *value)
+struct value get_members(const struct record *record, const struct field *)
 {
 	static struct ranges lqpns;
 	int err = members_read(record, &lqpns);
 
-	*value = ranges_value(&lqpns);
-	return err;
+	return err ? (struct value){ .err = err } : ranges_value(&lqpns);
 }
 
 int match_pid(const struct record *record, const struct filter_term *term)
@@ -109,17 +96,13 @@ int match_comm(const struct record *record, const struct filter_term *term)
 /* The term's text becomes the names as the field prints them. */
 int prepare_users(struct filter_term *term, const char *text)
 {
-	AUTO_FREE char *list = xstrdup(text);
 	struct buffer names = {};
-	char *rest = NULL;
-	int err = 0;
+	uint64_t uid;
+	int err = text[strspn(text, ",")] ? 0 : user_find(term->host, text, &uid);
 
 	buffer_add_char(&names, ',');
-	for (char *user = strtok_r(list, ",", &rest) ?: list; user && !err;
-	     user = strtok_r(NULL, ",", &rest)) {
-		uint64_t uid;
-
-		err = user_find(term->host, user, &uid);
+	for_each_item(user, text) {
+		err = err ?: user_find(term->host, user, &uid);
 		if (!err)
 			buffer_printf(&names, "%s,", user_name(term->host, uid));
 	}
@@ -130,13 +113,10 @@ int prepare_users(struct filter_term *term, const char *text)
 
 int match_user(const struct record *record, const struct filter_term *term)
 {
-	struct value user;
-	int err = record_get(record, term->field, &user);
+	const char *user = record_get(record, term->field).text;
 
-	if (err || !user.present)
-		return err;
-	for (const char *item = term->text + 1; *item; item = strchr(item, ',') + 1)
-		if (starts_with(item, user.text) && item[strlen(user.text)] == ',')
+	for (const char *item = term->text + 1; user && *item; item = strchr(item, ',') + 1)
+		if (starts_with(item, user) && item[strlen(user)] == ',')
 			return true;
 	return false;
 }
@@ -159,20 +139,17 @@ static bool add_devices(struct filter_term *term, const struct device_array *dev
 /* A device with just this name wins over a list, and over names that differ in case. */
 int prepare_ifnames(struct filter_term *term, const char *text)
 {
-	AUTO_FREE char *list = xstrdup(text);
 	const struct all_devices *all;
 	const struct device *missing;
-	char *rest = NULL;
 	int err = device_list_everywhere(term->host, &all);
 
 	if (err || add_devices(term, &all->seen, text, strcmp))
 		return err;
-	for (char *name = strtok_r(list, ",", &rest) ?: list; name;
-	     name = strtok_r(NULL, ",", &rest))
+	for_each_item(name, text)
 		if (!add_devices(term, &all->seen, name, strcmp) &&
 		    !add_devices(term, &all->seen, name, strcasecmp))
 			return device_find_everywhere(term->host, name, &missing);
-	return 0;
+	return term->numbers.count ? 0 : device_find_everywhere(term->host, text, &missing);
 }
 
 int match_ifname(const struct record *record, const struct filter_term *term)
@@ -203,13 +180,12 @@ int prepare_cgroup(struct filter_term *term, const char *text)
 
 int match_cgroup(const struct record *record, const struct filter_term *term)
 {
-	struct value path;
-	int err = record_get(record, term->field, &path);
+	const char *path = record_get(record, term->field).text;
 
-	return err ?: path.present && path_is_under(path.text, term->text);
+	return path && path_is_under(path, term->text);
 }
 
-int get_driver_fields(const struct record *record, const struct field *, struct value *value)
+struct value get_driver_fields(const struct record *record, const struct field *)
 {
 	struct keyed_reader reader = { .rest = record->attrs };
 	static VEC(struct pair) pairs;
@@ -223,7 +199,5 @@ int get_driver_fields(const struct record *record, const struct field *, struct 
 		pair.label = xasprintf("drv_%s", pair.label);
 		vec_push(&pairs, pair);
 	}
-	if (pairs.count)
-		*value = pairs_value(pairs.items, pairs.count);
-	return 0;
+	return pairs_value(pairs.items, pairs.count);
 }

@@ -6,16 +6,16 @@
 #include "model/owner.h"
 #include "record/filter.h"
 
-int get_ifindex(const struct record *record, const struct field *field, struct value *value);
-int get_ifname(const struct record *record, const struct field *field, struct value *value);
-int get_comm(const struct record *record, const struct field *field, struct value *value);
-int get_process(const struct record *record, const struct field *field, struct value *value);
+struct value get_ifindex(const struct record *record, const struct field *field);
+struct value get_ifname(const struct record *record, const struct field *field);
+struct value get_comm(const struct record *record, const struct field *field);
+struct value get_process(const struct record *record, const struct field *field);
 /* The field's .offset is an enum attribute. */
-int get_attribute(const struct record *record, const struct field *field, struct value *value);
-int get_netns(const struct record *record, const struct field *field, struct value *value);
+struct value get_attribute(const struct record *record, const struct field *field);
+struct value get_netns(const struct record *record, const struct field *field);
 /* The QPs of an SRQ or a counter. */
-int get_members(const struct record *record, const struct field *field, struct value *value);
-int get_driver_fields(const struct record *record, const struct field *field, struct value *value);
+struct value get_members(const struct record *record, const struct field *field);
+struct value get_driver_fields(const struct record *record, const struct field *field);
 
 int match_pid(const struct record *record, const struct filter_term *term);
 int match_comm(const struct record *record, const struct filter_term *term);

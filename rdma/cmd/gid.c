@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "kernel/gid.h"
@@ -21,27 +20,23 @@ static const char *const types[] = {
 static const char *const scopes[] = { "global", "link-local" };
 static const struct names type_names = { NAMES(types) }, scope_names = { NAMES(scopes) };
 
-static int get_address(const struct record *record, const struct field *, struct value *value)
+static struct value get_address(const struct record *record, const struct field *)
 {
 	const struct gid *gid = record->data;
 	static char text[INET6_ADDRSTRLEN];
 
 	if (!gid->is_address)
-		return 0;
+		return (struct value){};
 	if (IN6_IS_ADDR_V4MAPPED(&gid->raw))
-		*value = text_value(inet_ntop(AF_INET, &gid->raw.s6_addr32[3], text, sizeof(text)));
-	else
-		*value = text_value(inet_ntop(AF_INET6, &gid->raw, text, sizeof(text)));
-	return 0;
+		return text_value(inet_ntop(AF_INET, &gid->raw.s6_addr32[3], text, sizeof(text)));
+	return text_value(inet_ntop(AF_INET6, &gid->raw, text, sizeof(text)));
 }
 
-static int get_scope(const struct record *record, const struct field *, struct value *value)
+static struct value get_scope(const struct record *record, const struct field *)
 {
 	const struct gid *gid = record->data;
 
-	if (gid->is_address)
-		*value = number_value(gid_is_link_local(gid));
-	return 0;
+	return number_if(gid->is_address, gid_is_link_local(gid));
 }
 
 /* ADDRESS[/BITS], with IPv4 mapped as in a GID. Overwrites @text. */
@@ -65,14 +60,13 @@ static bool parse_prefix(char *text, struct in6_addr *prefix, uint64_t *bits)
 /* Whether @gid has one of the prefixes in @list. An error if one is malformed. */
 static int has_prefix(const struct in6_addr *gid, const char *list)
 {
-	AUTO_FREE char *copy = xstrdup(list);
 	bool found = false;
 
-	for (char *rest = copy; rest;) {
+	for_each_piece(item, list, ",") {
 		struct in6_addr prefix;
 		uint64_t bits;
 
-		if (!parse_prefix(strsep(&rest, ","), &prefix, &bits))
+		if (!parse_prefix(item, &prefix, &bits))
 			return fail("'%s' is not a list of addresses or networks, such as 192.0.2.1,2001:db8::/32.",
 				    list);
 		found |= memcmp(gid, &prefix, bits / 8) == 0 &&
@@ -158,7 +152,7 @@ static int run_show(struct request *request)
 
 	request->intercept = hold_if_foreign;
 	request->intercept_context = &showing;
-	err = request_each_port(request, request_link(request), show_port);
+	err = run_on_ports(request);
 	request->intercept_context = NULL;
 	vec_for_each(held, &showing.foreign) {
 		err = err   ?:
@@ -174,6 +168,7 @@ static int run_show(struct request *request)
 static const struct command show = {
 	.help = "show the filled slots of GID tables",
 	.run = run_show,
+	.visit = show_port,
 	.params =
 		(const struct param[]){ { "link", &arg_ports, .help = "only this device or port" },
 					{} },

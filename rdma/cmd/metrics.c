@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "cmd/commands.h"
-#include "cmd/survey.h"
 #include "metrics/metrics.h"
 #include "output/stdout.h"
 #include "syntax/survey_params.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma monitor */
 #include "base/error.h"
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "kernel/nldev.h"
 #include "output/stdout.h"

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "kernel/recording_file.h"
 #include "model/report.h"
@@ -62,14 +61,9 @@ static void run_line(struct host *host, const char *line)
 /* "-dd resource show qp" is in text/dd-resource-show-qp.txt. */
 static char *member_name(const char *line)
 {
-	char *name =
-		xasprintf("text/%.*s.txt",
-			  (int)((strstr(line, " --") ?: strchr(line, 0)) - line - (*line == '-')),
-			  line + (*line == '-'));
+	const char *start = line + (*line == '-'), *end = strstr(line, " --") ?: strchr(line, 0);
 
-	for (char *space = name; (space = strchr(space, ' '));)
-		*space = '-';
-	return name;
+	return replace_char(xasprintf("text/%.*s.txt", (int)(end - start), start), ' ', '-');
 }
 
 /* Run it with both of its outputs going to a file in memory. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/survey.h"
+#include "cmd/commands.h"
 
 #include "base/error.h"
 

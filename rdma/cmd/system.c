@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma system */
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "kernel/nldev.h"
 #include "ops/device.h"
@@ -8,10 +7,9 @@
 
 static const struct names netns_mode_names = { NAMES(netns_modes), .otherwise = "unknown" };
 
-static int get_or_off(const struct record *record, const struct field *field, struct value *value)
+static struct value get_or_off(const struct record *record, const struct field *field)
 {
-	*value = number_value(record_number_or(record, field->attr, 0));
-	return 0;
+	return number_value(record_number_or(record, field->attr, 0));
 }
 
 static const struct field fields[] = {

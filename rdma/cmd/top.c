@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "cli/request.h"
 #include "cmd/commands.h"
 #include "syntax/survey_params.h"
 

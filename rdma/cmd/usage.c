@@ -3,7 +3,6 @@
 #include "model/usage.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
-#include "cmd/survey.h"
 #include "model/value_names.h"
 #include "output/stdout.h"
 #include "syntax/survey_params.h"
@@ -58,8 +57,7 @@ static const struct field fields[] = {
 
 static const struct record_type usage_records = { "usage", .fields = fields };
 
-/* These choose what is added up, so that "by user cgroup /a" has a meaning. The rest choose rows.
- */
+/* These choose what is added up, as in "by user cgroup /a". The other filters choose rows. */
 static bool names_owner(const struct field *field)
 {
 	return field >= field_find(&usage_records, "pid") &&
@@ -160,7 +158,7 @@ static int run_usage(struct request *request)
 	usage.scope = (struct scope){
 		.devices = request->args[SURVEY_DEVICES].word,
 		.excluded = request->args[SURVEY_EXCLUDED].word,
-		.processes = usage.query.wanted || by == BY_PROCESS || by == BY_USER,
+		.processes = usage.query.wanted || grouping_needs_process(by),
 		.qps = options->interval,
 		.traffic = options->interval,
 		.advice = options->interval && options->output.format != OUTPUT_JSON,

@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "complete/offer.h"
 #include "kernel/recording_file.h"
 #include "output/stdout.h"
 

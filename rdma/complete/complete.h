@@ -3,7 +3,22 @@
 #ifndef RDMA_COMPLETE_COMPLETE_H
 #define RDMA_COMPLETE_COMPLETE_H
 
-#include "kernel/host.h"
+#include "cli/request.h"
+
+struct completion {
+	const char *word;  /* the one under the cursor */
+	const char *typed; /* its end, less finished items of a list */
+	struct request *request;
+	bool wants_file;
+};
+
+/* Print @candidate if it fits what was typed. @help may be NULL. */
+void offer(const struct completion *completion, const char *candidate, const char *help);
+/* Complete only what follows the last comma. */
+void skip_list_items(struct completion *completion);
+
+void offer_param_values(struct completion *completion, const struct param *param);
+void offer_filter_values(struct completion *completion, const struct field *field);
 
 /*
  * Print the words that may stand for the last argument, one a line and unquoted, each with a tab

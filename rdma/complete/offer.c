@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "complete/offer.h"
+#include "complete/complete.h"
 
 #include "base/text.h"
 #include "output/stdout.h"

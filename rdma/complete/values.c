@@ -4,7 +4,7 @@
 #include <net/if.h>
 
 #include "cmd/fields.h"
-#include "complete/offer.h"
+#include "complete/complete.h"
 #include "kernel/cgroup_path.h"
 #include "record/format.h"
 
@@ -44,11 +44,10 @@ static int offer_value(const struct record *record, void *context)
 {
 	CLEANUP(buffer_free) struct buffer number = {};
 	const struct harvest *harvest = context;
-	struct value value;
-	int err = record_get(record, harvest->field, &value);
+	struct value value = record_get(record, harvest->field);
 
-	if (err || !value.present)
-		return err;
+	if (value.err || !value.present)
+		return value.err;
 	if (harvest->field->format == FORMAT_WORDS) {
 		for (size_t i = 0; i < value.count; i++)
 			offer(harvest->completion, value.words[i], NULL);

@@ -1,42 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "kernel/cgroup_census.h"
+#include "kernel/cgroup_walk.h"
 
 #include "base/vec.h"
 #include "kernel/cgroup_path.h"
-#include "kernel/cgroup_walk.h"
 
-static void free_text(void *text)
+static void forget(void *text)
 {
 	buffer_free(text);
-	free(text);
-}
-
-static void forget(void *texts)
-{
-	idmap_clear(texts, free_text);
 }
 
 /* The text for each thread. */
-static const struct cache_type census = { sizeof(struct idmap), .release = forget };
+static const struct cache_type census = { sizeof(struct buffer), .release = forget };
 
 static bool note_threads(struct host *host, const char *top, const char *path, void *context)
 {
 	const struct mount_entry *mount = context;
 	struct task_ids ids =
 		cgroup_task_ids(host, top, path, mount->is_v1 ? "tasks" : "cgroup.threads");
-	struct idmap *texts = host_cache(host, &census);
 	const char *root = streq(mount->root, "/") ? "" : mount->root;
 
-	vec_for_each(id, &ids) {
-		struct buffer *text = idmap_get(texts, *id);
-
-		if (!text) {
-			text = xcalloc(1, sizeof(*text));
-			idmap_put(texts, *id, text);
-		}
-		buffer_printf(text, "0:%s:%s%s\n", mount->is_v1 ? mount->options : "", root,
+	vec_for_each(id, &ids)
+		buffer_printf(host_cache_for(host, &census, *id), "0:%s:%s%s\n",
+			      mount->is_v1 ? mount->options : "", root,
 			      *root && streq(path, "/") ? "" : path);
-	}
 	vec_free(&ids);
 	return true;
 }
@@ -57,14 +43,11 @@ static void take_census(struct host *host)
 
 const char *cgroup_census_find(struct host *host, uint32_t id)
 {
-	struct idmap *texts = host_cache(host, &census);
-	struct buffer *text;
+	static const struct cache_type taken = { .size = sizeof(bool) };
+	bool *is_taken = host_cache(host, &taken);
 
-	/* No thread has the id 0, which marks the census as taken. */
-	if (!texts->count) {
-		idmap_put(texts, 0, xcalloc(1, sizeof(*text)));
+	if (!*is_taken)
 		take_census(host);
-	}
-	text = id ? idmap_get(texts, id) : NULL;
-	return text ? buffer_string(text) : NULL;
+	*is_taken = true;
+	return ((struct buffer *)host_cache_for(host, &census, id))->data;
 }

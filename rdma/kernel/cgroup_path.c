@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <mntent.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -125,10 +124,7 @@ static bool serves_rdma(const char *controllers, const struct cgroup_mount *moun
 /* The PATH of the line ID:CONTROLLERS:PATH for the hierarchy of @mount, to be freed; or NULL. */
 static char *path_in_proc(const char *text, const struct cgroup_mount *mount)
 {
-	AUTO_FREE char *lines = xstrdup(text);
-
-	for (char *rest = lines; rest;) {
-		char *path = strsep(&rest, "\n");
+	for_each_piece(path, text, "\n") {
 		const char *controllers;
 
 		strsep(&path, ":");
@@ -213,11 +209,9 @@ int cgroup_mount_find(struct host *host, const struct cgroup_mount **mount)
 		return fail_errno(err, "Cannot look for the cgroup mount in /proc/self/mountinfo");
 	for (char *rest = text.data; rest;)
 		consider_mount(strsep(&rest, "\n"), found);
-	if (!found->point) {
-		error_set(
-			"No cgroup file system is mounted. Try 'mount -t cgroup2 none /sys/fs/cgroup'.");
-		return -ENOENT;
-	}
+	if (!found->point)
+		return fail_as(-ENOENT,
+			       "No cgroup file system is mounted. Try 'mount -t cgroup2 none /sys/fs/cgroup'.");
 	found->namespace_root = find_namespace_root(host, found);
 	return 0;
 }
@@ -234,9 +228,7 @@ const struct cgroup_mount *cgroup_mount(struct host *host)
 int cgroup_path_parse(struct host *host, const char *text, char **path)
 {
 	CLEANUP(buffer_free) struct buffer clean = {};
-	AUTO_FREE char *names = xstrdup(text);
 	const struct cgroup_mount *mount;
-	char *rest = NULL;
 	int err;
 
 	if (strlen(text) >= PATH_MAX)
@@ -245,11 +237,11 @@ int cgroup_path_parse(struct host *host, const char *text, char **path)
 	if (text[0] != '/')
 		return fail("The cgroup path '%s' must start with /, as in /system.slice/a.service.",
 			    text);
-	for (char *name = strtok_r(names, "/", &rest); name; name = strtok_r(NULL, "/", &rest)) {
+	for_each_piece(name, text, "/") {
 		if (streq(name, ".."))
 			return fail("The cgroup path '%s' may not contain '..'; write it out from /.",
 				    text);
-		if (!streq(name, "."))
+		if (*name && !streq(name, "."))
 			buffer_printf(&clean, "/%s", name);
 	}
 	if (!clean.length)

@@ -20,4 +20,7 @@ struct task_ids {
 struct task_ids cgroup_task_ids(struct host *host, const char *top, const char *path,
 				const char *file);
 
+/* What the thread's /proc/ID/cgroup would say, or NULL. Reads every cgroup, once a snapshot. */
+const char *cgroup_census_find(struct host *host, uint32_t id);
+
 #endif

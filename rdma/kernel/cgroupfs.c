@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs_parse.h"
-#include "kernel/cgroupfs_tree.h"
 #include "kernel/device_netns.h"
 
 static const char *const series_files[CGROUP_FILE_COUNT] = {

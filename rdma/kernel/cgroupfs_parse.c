@@ -2,7 +2,6 @@
 #include "kernel/cgroupfs_parse.h"
 
 #include "base/number.h"
-#include "kernel/cgroupfs_tree.h"
 
 struct cgroup_account *cgroup_accounts_find(const struct cgroup_accounts *accounts,
 					    const struct cgroup_account *other, size_t guess)
@@ -49,22 +48,13 @@ static bool find_key(const char *name, enum kind *key)
 
 static void store(struct cgroup_figures *figures, enum cgroup_file file, uint64_t number)
 {
-	switch (file) {
-	case CGROUP_FILE_CURRENT:
-		figures->used = number;
-		figures->has_used = true;
-		break;
-	case CGROUP_FILE_MAX:
-		figures->own_max = number;
-		break;
-	case CGROUP_FILE_PEAK:
-		figures->peak = number;
-		figures->has_peak = true;
-		break;
-	default:
-		figures->refused = number;
-		figures->has_refused = true;
-	}
+	uint64_t *const figure_in[] = { &figures->used, &figures->own_max, &figures->peak,
+					&figures->refused };
+
+	*figure_in[file] = number;
+	figures->has_used |= file == CGROUP_FILE_CURRENT;
+	figures->has_peak |= file == CGROUP_FILE_PEAK;
+	figures->has_refused |= file == CGROUP_FILE_EVENTS;
 }
 
 static void parse_pairs(struct cgroup_account *account, enum cgroup_file file, char *pairs)

@@ -144,16 +144,16 @@ static int send_binding(const struct selection *link, unsigned int command, uint
 	return nldev_set(&request, handler, context);
 }
 
-static int take_bound_counter(struct attrs reply, void *cntn)
-{
-	if (attr_number(attrs_find(reply, RDMA_NLDEV_ATTR_STAT_COUNTER_ID), cntn))
-		return 0;
-	return fail_errno(-EBADMSG, "The kernel's reply names no counter");
-}
-
 int counter_bind(const struct selection *link, uint32_t lqpn, uint64_t *cntn)
 {
-	return send_binding(link, RDMA_NLDEV_CMD_STAT_SET, lqpn, *cntn, take_bound_counter, cntn);
+	struct wanted_number bound = { .attr = RDMA_NLDEV_ATTR_STAT_COUNTER_ID };
+	int err = send_binding(link, RDMA_NLDEV_CMD_STAT_SET, lqpn, *cntn, take_wanted_number,
+			       &bound);
+
+	if (err || !bound.value.present)
+		return err ?: fail_errno(-EBADMSG, "The kernel's reply names no counter");
+	*cntn = bound.value.number;
+	return 0;
 }
 
 int counter_unbind(const struct selection *link, uint32_t lqpn, uint32_t cntn)
@@ -198,15 +198,14 @@ int counter_set_describe(const struct selection *link, reply_handler handler, vo
 			     context);
 }
 
-static int take_new_set(struct attrs reply, void *cntn)
-{
-	*(uint32_t *)cntn = attrs_number_or(reply, RDMA_EXT_ATTR_CNTN, 0);
-	return 0;
-}
-
 int counter_set_create(const struct selection *link, uint32_t *cntn)
 {
-	return call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_NEW, COUNTER_NONE, take_new_set, cntn);
+	struct wanted_number made = { .attr = RDMA_EXT_ATTR_CNTN };
+	int err = call_for_sets(link, RDMA_EXT_CMD_COUNTER_SET_NEW, COUNTER_NONE,
+				take_wanted_number, &made);
+
+	*cntn = made.value.number;
+	return err;
 }
 
 int counter_set_destroy(const struct selection *link, uint32_t cntn)

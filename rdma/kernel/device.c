@@ -37,13 +37,14 @@ static const struct cache_type last_listed = { sizeof(struct device_array), devi
 
 struct device *device_copy(const struct device *device)
 {
-	const char *texts[] = { device->name, device->netns.name, device->netns.path };
+	const char *texts[] = { device->name ?: "", device->netns.name ?: "",
+				device->netns.path ?: "" };
 	size_t size = sizeof(*device) + device->attrs.length;
 	struct device *copy;
 	char *end;
 
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		size += strlen(texts[i] ?: "") + 1;
+		size += strlen(texts[i]) + 1;
 	copy = xcalloc(1, size);
 	*copy = *device;
 	copy->attrs.data = (char *)(copy + 1);
@@ -197,19 +198,12 @@ static void ask_about_verbs_node(const struct device *device, reply_handler hand
 	quietly(nldev_get(&request, handler, context));
 }
 
-static int take_driver(struct attrs reply, void *driver)
-{
-	*(enum rdma_driver_id *)driver =
-		attrs_number_or(reply, RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID, RDMA_DRIVER_UNKNOWN);
-	return 0;
-}
-
 enum rdma_driver_id device_driver(const struct device *device)
 {
-	enum rdma_driver_id driver = RDMA_DRIVER_UNKNOWN;
+	struct wanted_number driver = { .attr = RDMA_NLDEV_ATTR_UVERBS_DRIVER_ID };
 
-	ask_about_verbs_node(device, take_driver, &driver);
-	return driver;
+	ask_about_verbs_node(device, take_wanted_number, &driver);
+	return driver.value.present ? driver.value.number : RDMA_DRIVER_UNKNOWN;
 }
 
 static int take_node(struct attrs reply, void *node)

@@ -8,7 +8,6 @@
 struct search {
 	struct host *host;
 	struct all_devices *all;
-	struct device_array unmatched;
 };
 
 static void forget(void *cache)
@@ -37,17 +36,22 @@ int device_compare(const void *a, const void *b)
 }
 
 /* Verbs nodes belong to no namespace, and anyone may read which device each is for. */
-static void note_if_unseen(const char *, const char *name, void *context)
+static void find_unseen(struct host *host, struct all_devices *all)
 {
-	struct search *search = context;
+	CLEANUP(string_list_free) struct string_list nodes = {}, names = {};
 
-	vec_for_each(device, &search->unmatched) {
-		if (streq((*device)->name, name)) {
-			*device = search->unmatched.items[--search->unmatched.count];
-			return;
+	sysfs_list_verbs_nodes(host, &nodes, &names);
+	for_each_device(device, &all->seen) {
+		vec_for_each(name, &names) {
+			if (streq(*name, device->name)) {
+				**name = '\0';
+				break;
+			}
 		}
 	}
-	vec_push(&search->all->unseen, xstrdup(name));
+	vec_for_each(name, &names)
+		if (**name)
+			vec_push(&all->unseen, xstrdup(*name));
 }
 
 int device_list_everywhere(struct host *host, const struct all_devices **all)
@@ -68,10 +72,7 @@ int device_list_everywhere(struct host *host, const struct all_devices **all)
 
 	netns_each_other(host, add_namespace, &search);
 	vec_sort(&search.all->seen, device_compare);
-	for_each_device(device, &search.all->seen)
-		vec_push(&search.unmatched, device);
-	sysfs_each_verbs_node(host, note_if_unseen, &search);
-	vec_free(&search.unmatched);
+	find_unseen(host, search.all);
 	return 0;
 }
 

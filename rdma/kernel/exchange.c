@@ -10,6 +10,14 @@
 #include "kernel/recording.h"
 #include "kernel/recording_netlink.h"
 
+int take_wanted_number(struct attrs reply, void *context)
+{
+	struct wanted_number *wanted = context;
+
+	wanted->value = attr_number_value(attrs_find(reply, wanted->attr));
+	return 0;
+}
+
 static struct attrs payload_from(const struct nlmsghdr *message, size_t offset)
 {
 	size_t length = mnl_nlmsg_get_payload_len(message);

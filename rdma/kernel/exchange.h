@@ -4,10 +4,18 @@
 #define RDMA_KERNEL_EXCHANGE_H
 
 #include "kernel/netns.h"
-#include "record/attrs.h"
+#include "record/record.h"
 
 /* Gives 0 to go on, or an error. It may itself make requests. */
 typedef int (*reply_handler)(struct attrs reply, void *context);
+
+/* A handler, and its context, for a reply of which one attribute is wanted. */
+struct wanted_number {
+	unsigned int attr;
+	struct value value;
+};
+
+int take_wanted_number(struct attrs reply, void *context);
 
 struct exchange {
 	struct host *host;

@@ -96,8 +96,7 @@ static int converse(struct exchange *exchange)
 		err = netns_call(exchange->netns, open_connection, &connection);
 	}
 	err = err ?: send_and_receive(&connection, exchange);
-	/* After a failure replies may be left unread, or ib_core has come back with a new number.
-	 */
+	/* A failure may leave replies unread, or mean that the family has a new number. */
 	if (is_shared && !err && !exchange->result && !idle->socket)
 		*idle = connection;
 	else
@@ -108,12 +107,8 @@ static int converse(struct exchange *exchange)
 static int transact(struct host *host, const struct netns *netns, struct nl_msg *request,
 		    reply_handler handler, void *context)
 {
-	struct exchange exchange = { host,
-				     netns,
-				     nlmsg_hdr(request),
-				     .is_generic = true,
-				     .handler = handler,
-				     .context = context };
+	struct exchange exchange = { host,   netns, nlmsg_hdr(request), true, .handler = handler,
+				     context };
 	int err = exchange_run(&exchange, converse);
 
 	nlmsg_free(request);
@@ -136,17 +131,11 @@ int ext_dump(const struct device *device, struct nl_msg *request, reply_handler 
 	return ext_call(device, request, handler, context);
 }
 
-static int take_capabilities(struct attrs reply, void *capabilities)
-{
-	*(uint64_t *)capabilities = attrs_number_or(reply, RDMA_EXT_ATTR_CAPS, 0);
-	return 0;
-}
-
 uint64_t ext_kernel_capabilities(struct host *host)
 {
-	uint64_t capabilities = 0;
+	struct wanted_number capabilities = { .attr = RDMA_EXT_ATTR_CAPS };
 
 	quietly(transact(host, &(struct netns){}, ext_request(RDMA_EXT_CMD_CAPS_GET, NULL),
-			 take_capabilities, &capabilities));
-	return capabilities;
+			 take_wanted_number, &capabilities));
+	return capabilities.value.number;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a kernel and a driver can do beyond the least. Each is asked for; none follows from another.
- */
+/* What a kernel and a driver may be able to do. No feature follows from another. */
 #ifndef RDMA_KERNEL_FEATURE_H
 #define RDMA_KERNEL_FEATURE_H
 

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
@@ -101,8 +100,7 @@ int directory_list(struct directory at, struct string_list *names, bool only_dir
 	question.mode = only_directories;
 	err = ask(at, &text, list_names, &question, only_directories ? "directories" : "list",
 		  name);
-	for (char *rest = text.data; rest;) {
-		const char *entry = strsep(&rest, "/");
+	for_each_piece(entry, text.data, "/") {
 
 		/* A damaged recording that repeated a name would double each level of a walk. */
 		if (!*entry || streq(entry, ".") || streq(entry, "..") ||
@@ -139,12 +137,9 @@ static int read_matching_lines(const void *question, struct buffer *lines)
 	CLEANUP(buffer_free) struct buffer text = {};
 	int err = read_text(question, &text);
 
-	for (char *rest = buffer_string(&text); rest;) {
-		const char *line = strsep(&rest, "\n");
-
+	for_each_piece(line, buffer_string(&text), "\n")
 		if (!fnmatch(((const struct question *)question)->pattern, line, 0))
 			buffer_printf(lines, "%s\n", line);
-	}
 	return err;
 }
 

@@ -4,7 +4,6 @@
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <netpacket/packet.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/error.h"

@@ -8,6 +8,7 @@
 struct cache {
 	const struct cache_type *type;
 	uint64_t made_at;
+	struct idmap entries; /* of host_cache_for(), in place of .data */
 	max_align_t data[];
 };
 
@@ -26,12 +27,21 @@ static struct cache *cache_of(void *data)
 	return (struct cache *)((char *)data - offsetof(struct cache, data));
 }
 
+void *host_cache_for(struct host *host, const struct cache_type *type, uint64_t id)
+{
+	return idmap_need(&cache_of(host_cache(host, type))->entries, id, type->size);
+}
+
 static void free_cache(void *data)
 {
 	struct cache *cache = cache_of(data);
 
-	if (cache->type->release)
+	if (cache->type->release && !cache->entries.count)
 		cache->type->release(data);
+	for_each_slot(slot, &cache->entries)
+		if (cache->type->release)
+			cache->type->release(slot->value);
+	idmap_clear(&cache->entries, free);
 	free(cache);
 }
 
@@ -62,19 +72,12 @@ void host_close(struct host *host)
 int host_ask(struct host *host, struct buffer *answer, host_source *source, const void *question,
 	     const char *key, ...)
 {
-	AUTO_FREE char *spelt = NULL;
-	va_list args;
+	AUTO_FREE char *spelt = host->recording ? formatted(key) : NULL;
 	int err;
 
 	answer->length = 0;
-	if (host->recording) {
-		va_start(args, key);
-		spelt = xvasprintf(key, args);
-		va_end(args);
-		err = recording_ask(host->recording, spelt, answer, source, question);
-	} else {
-		err = source(question, answer);
-	}
+	err = spelt ? recording_ask(host->recording, spelt, answer, source, question) :
+		      source(question, answer);
 	buffer_string(answer);
 	return err;
 }
@@ -88,8 +91,7 @@ int host_check_live(const struct host *host)
 {
 	if (!host_is_replayed(host))
 		return 0;
-	error_set("This needs the running system, not a recording; leave out --from.");
-	return -EROFS;
+	return fail_as(-EROFS, "This needs the running system, not a recording; leave out --from.");
 }
 
 uint64_t host_now(const struct host *host)

@@ -27,8 +27,7 @@ struct host {
 struct cache_type {
 	size_t size;
 	void (*release)(void *cache); /* frees what it points to; may be NULL */
-	uint64_t
-		lifetime; /* in nanoseconds; it goes with the first snapshot that ends after that */
+	uint64_t lifetime;	      /* in nanoseconds, rounded up to the end of a snapshot */
 };
 
 void *host_new_cache(struct host *host, const struct cache_type *type);
@@ -39,6 +38,9 @@ static inline void *host_cache(struct host *host, const struct cache_type *type)
 	return idmap_get(&host->caches[type->lifetime > 0], (uintptr_t)type) ?:
 		       host_new_cache(host, type);
 }
+
+/* The same, for a type of which there is one for each @id. */
+void *host_cache_for(struct host *host, const struct cache_type *type, uint64_t id);
 
 void host_end_snapshot(struct host *host);
 /* Drop every cache. The host can be used again. */

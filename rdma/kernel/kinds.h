@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The one table of the kinds of object: what each is called, how it is listed and what limits it.
- */
+/* The kinds of object: what each is called, how it is listed and what limits it. */
 #ifndef RDMA_KERNEL_KINDS_H
 #define RDMA_KERNEL_KINDS_H
 

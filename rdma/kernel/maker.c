@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "kernel/maker.h"
+#include "kernel/task.h"
 
 #include "kernel/restrack.h"
 
@@ -11,21 +11,16 @@ struct pd_context {
 struct lineage {
 	struct idmap pd_threads, context_threads;
 	VEC(struct pd_context) ownerless_pds;
+	bool is_read;
 };
 
-static void free_lineage(void *value)
+static void forget(void *value)
 {
 	struct lineage *lineage = value;
 
 	idmap_clear(&lineage->pd_threads, NULL);
 	idmap_clear(&lineage->context_threads, NULL);
 	vec_free(&lineage->ownerless_pds);
-	free(lineage);
-}
-
-static void forget(void *lineages)
-{
-	idmap_clear(lineages, free_lineage);
 }
 
 static int note_pd_or_context(const struct record *record, void *context)
@@ -51,21 +46,16 @@ static int note_pd_or_context(const struct record *record, void *context)
 
 static const struct lineage *lineage_of(const struct device *device)
 {
-	static const struct cache_type by_device = { sizeof(struct idmap), .release = forget };
-	struct idmap *lineages = host_cache(device->host, &by_device);
-	struct lineage *lineage = idmap_get(lineages, device->index);
-	struct restrack_query query = { .link.device = device, .handler = note_pd_or_context };
+	static const struct cache_type cache = { sizeof(struct lineage), .release = forget };
+	struct lineage *lineage = host_cache_for(device->host, &cache, device->index);
 
-	if (lineage)
+	if (lineage->is_read)
 		return lineage;
-	query.context = lineage = xcalloc(1, sizeof(*lineage));
-	idmap_put(lineages, device->index, lineage);
+	lineage->is_read = true;
 
 	/* If these fail the device has gone, and the listing that asked will say so. */
-	query.kind = &kinds[KIND_CTX];
-	restrack_list(&query);
-	query.kind = &kinds[KIND_PD];
-	restrack_list(&query);
+	restrack_list_all(&kinds[KIND_CTX], device, note_pd_or_context, lineage);
+	restrack_list_all(&kinds[KIND_PD], device, note_pd_or_context, lineage);
 	vec_for_each(pd, &lineage->ownerless_pds) {
 		struct task *thread = idmap_get(&lineage->context_threads, pd->ctxn);
 

@@ -70,22 +70,17 @@ struct served {
 
 struct srq_index {
 	VEC(struct served) served; /* sorted */
+	bool is_read;
 	int err;
 	char *message;
 };
 
-static void free_index(void *value)
+static void forget(void *value)
 {
 	struct srq_index *index = value;
 
 	vec_free(&index->served);
 	free(index->message);
-	free(index);
-}
-
-static void forget(void *indexes)
-{
-	idmap_clear(indexes, free_index);
 }
 
 static int note_srq(const struct record *record, void *context)
@@ -109,21 +104,13 @@ static int compare_served(const void *a, const void *b)
 
 static const struct srq_index *index_of(const struct device *device)
 {
-	static const struct cache_type by_device = { sizeof(struct idmap), .release = forget };
-	struct idmap *indexes = host_cache(device->host, &by_device);
-	struct srq_index *index = idmap_get(indexes, device->index);
+	static const struct cache_type cache = { sizeof(struct srq_index), .release = forget };
+	struct srq_index *index = host_cache_for(device->host, &cache, device->index);
 
-	if (index)
+	if (index->is_read)
 		return index;
-	index = xcalloc(1, sizeof(*index));
-	idmap_put(indexes, device->index, index);
-
-	index->err = restrack_list(&(struct restrack_query){
-		.kind = &kinds[KIND_SRQ],
-		.link.device = device,
-		.handler = note_srq,
-		.context = index,
-	});
+	index->is_read = true;
+	index->err = restrack_list_all(&kinds[KIND_SRQ], device, note_srq, index);
 	if (index->err == -EINVAL && !restrack_is_listed(&kinds[KIND_SRQ], device))
 		index->err =
 			fail_errno(-EOPNOTSUPP, "This kernel does not say which SRQ a QP uses");
@@ -133,27 +120,21 @@ static const struct srq_index *index_of(const struct device *device)
 	return index;
 }
 
-static int find_in_srq_lists(const struct record *qp, struct value *srqn)
+static struct value find_in_srq_lists(const struct record *qp)
 {
 	const struct srq_index *index = index_of(qp->device);
-	const struct served *found = NULL;
-	struct served key = {};
+	uint64_t lqpn = record_number_or(qp, RDMA_NLDEV_ATTR_RES_LQPN, UINT64_MAX);
+	const struct served key = { .lqpns = { lqpn, lqpn } };
+	const struct served *found = vec_search(&index->served, &key, compare_served);
 
-	if (record_number(qp, RDMA_NLDEV_ATTR_RES_LQPN, &key.lqpns.first)) {
-		key.lqpns.last = key.lqpns.first;
-		found = vec_search(&index->served, &key, compare_served);
-	}
-	*srqn = found ? number_value(found->srqn) : (struct value){};
-	if (found || !index->err)
-		return 0;
-	error_restore(xstrdup(index->message));
-	return index->err;
+	if (!found && index->err)
+		error_restore(xstrdup(index->message));
+	return found ? number_value(found->srqn) : (struct value){ .err = index->err };
 }
 
-int members_srq_of(const struct record *qp, struct value *srqn)
+struct value members_srq_of(const struct record *qp)
 {
 	if (!device_has(qp->device, FEATURE_QP_SRQN))
-		return find_in_srq_lists(qp, srqn);
-	*srqn = keyed_find(qp->attrs, RDMA_EXT_KEY_SRQN, false);
-	return 0;
+		return find_in_srq_lists(qp);
+	return keyed_find(qp->attrs, RDMA_EXT_KEY_SRQN, false);
 }

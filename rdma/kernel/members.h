@@ -12,6 +12,6 @@ int members_read(const struct record *record, struct ranges *lqpns);
  * The SRQ of this QP, absent if it has none. Where the kernel does not say, this inverts the
  * device's SRQ lists, once a snapshot.
  */
-int members_srq_of(const struct record *qp, struct value *srqn);
+struct value members_srq_of(const struct record *qp);
 
 #endif

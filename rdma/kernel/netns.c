@@ -8,7 +8,6 @@
 #include <mntent.h>
 #include <net/if.h>
 #include <sched.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -152,30 +151,22 @@ static int mount_sysfs(void *)
 static void unmount(void *sysfs)
 {
 	directory_close(sysfs);
-	free(sysfs);
-}
-
-static void unmount_all(void *mounts)
-{
-	idmap_clear(mounts, unmount);
 }
 
 int netns_open_class(struct host *host, const struct netns *netns, struct directory *directory,
 		     const char *path)
 {
-	static const struct cache_type mounts = { sizeof(struct idmap), .release = unmount_all };
+	static const struct cache_type mounts = { sizeof(struct directory), .release = unmount };
 	struct directory *sysfs;
 
 	if (!netns->inode)
 		return directory_open(host_root(host), directory, "/sys/class/%s", path);
-	sysfs = idmap_get(host_cache(host, &mounts), netns->inode);
-	if (!sysfs) {
+	sysfs = host_cache_for(host, &mounts, netns->inode);
+	if (!sysfs->host) {
 		int fd = host_is_replayed(host) ? -1 : netns_call(netns, mount_sysfs, NULL);
 
-		sysfs = xcalloc(1, sizeof(*sysfs));
 		*sysfs = (struct directory){ host, xasprintf("netns %s: /sys", netns->name),
 					     MAX(fd, -1) };
-		idmap_put(host_cache(host, &mounts), netns->inode, sysfs);
 	}
 	return directory_open(*sysfs, directory, "class/%s", path);
 }

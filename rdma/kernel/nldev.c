@@ -139,22 +139,14 @@ int nldev_get_record(struct nldev_request *request, const struct device *device,
 			 &(struct recipient){ device, handler, context });
 }
 
-/* In: an attribute's number. Out: its value. */
-static int take_setting(struct attrs reply, void *context)
-{
-	struct value *setting = context;
-
-	*setting = attr_number_value(attrs_find(reply, setting->number));
-	return 0;
-}
-
 struct value nldev_setting(struct host *host, unsigned int attr)
 {
-	struct value setting = { .number = attr };
+	struct wanted_number setting = { .attr = attr };
 	struct nldev_request request;
 
 	nldev_prepare_global(&request, RDMA_NLDEV_CMD_SYS_GET, host);
-	return quietly(nldev_get(&request, take_setting, &setting)) ? (struct value){} : setting;
+	quietly(nldev_get(&request, take_wanted_number, &setting));
+	return setting.value;
 }
 
 int nldev_subscribe(struct host *host, struct mnl_socket **events)

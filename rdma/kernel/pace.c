@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/pace.h"
 
-#include <fcntl.h>
 #include <netlink/msg.h>
 
 #include "base/error.h"
@@ -90,8 +89,7 @@ static int check_rate(const struct device *device, const struct pace_limits *lim
 	units_add_rate(&text, limits->min_rate);
 	buffer_add_string(&text, " to ");
 	units_add_rate(&text, limits->max_rate);
-	error_set("%s.", buffer_string(&text));
-	return -ERANGE;
+	return fail_as(-ERANGE, "%s.", buffer_string(&text));
 }
 
 int pace_check(const struct device *device, enum pace_kind kind, uint64_t rate)
@@ -211,9 +209,8 @@ int pace_find_entry(const struct device *device, uint32_t index, struct pace_ent
 	err = pace_list_entries(device, index, copy_entry, entry);
 	if (err || entry->index)
 		return err;
-	error_set("%s has no pacing entry with index %u; see 'rdma pace show'.", device->name,
-		  index);
-	return -ENOENT;
+	return fail_as(-ENOENT, "%s has no pacing entry with index %u; see 'rdma pace show'.",
+		       device->name, index);
 }
 
 int pace_alloc(const struct device *device, const struct pace_params *params,

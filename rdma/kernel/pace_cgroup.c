@@ -53,11 +53,9 @@ int cgroup_caps_compare_paths(const char *a, const char *b)
 static int compare_caps(const void *first, const void *second)
 {
 	const struct cgroup_cap *a = first, *b = second;
-	int order = cgroup_caps_compare_paths(a->path, b->path);
 
-	if (order)
-		return order;
-	return COMPARE(a->device->index, b->device->index);
+	return cgroup_caps_compare_paths(a->path, b->path) ?:
+		       COMPARE(a->device->index, b->device->index);
 }
 
 void cgroup_caps_add(struct cgroup_caps *caps, const struct device *device,

@@ -15,8 +15,10 @@
 
 void recording_add_member(struct buffer *members, const char *name, const struct buffer *content)
 {
+	const uint64_t size = content->length;
+
 	buffer_add(members, name, strlen(name) + 1);
-	buffer_add(members, &(uint64_t){ content->length }, sizeof(uint64_t));
+	buffer_add(members, &size, sizeof(size));
 	buffer_add(members, content->data, content->length);
 }
 
@@ -74,8 +76,7 @@ int recording_replay(struct host *host, struct buffer *answers)
 	return 0;
 }
 
-/* A few bytes can also claim millions of QPs for a table to hold. Sanitizers start with terabytes.
- */
+/* A few bytes can also claim millions of QPs. Relative, since sanitizers map terabytes. */
 static void limit_memory(void)
 {
 	CLEANUP(buffer_free) struct buffer pages = {};

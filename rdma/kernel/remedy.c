@@ -8,7 +8,7 @@
 #include "kernel/sysfs.h"
 
 /* The releases that kernel-patches/scripts builds for. */
-#define SERIES_RELEASES "6.12.*+deb12-amd64"
+#define SERIES_RELEASES "6.12.*+deb1[23]?(+[0-9])-amd64"
 /* MLNX_OFED and DOCA-OFED load this, with an ib_core that ours cannot replace. */
 #define VENDOR_STACK "/sys/module/mlx_compat"
 
@@ -17,7 +17,7 @@ static bool series_fits(struct host *host)
 	CLEANUP(buffer_free) struct buffer release = {};
 
 	return !file_read(host_root(host), &release, "/proc/sys/kernel/osrelease") &&
-	       !fnmatch(SERIES_RELEASES, release.data, 0) &&
+	       !fnmatch(SERIES_RELEASES, release.data, FNM_EXTMATCH) &&
 	       file_access(host_root(host), F_OK, VENDOR_STACK);
 }
 

@@ -27,8 +27,7 @@ static struct nldev_request *prepare(struct nldev_request *request,
 		      port);
 	if (kind->stat_resource)
 		mnl_attr_put_u32(&request->header, RDMA_NLDEV_ATTR_STAT_RES, kind->stat_resource);
-	/* Only QPs are ever hidden, and a kernel that lacks this attribute refuses it for counters.
-	 */
+	/* Only QPs are ever hidden, and older kernels refuse this attribute for counters. */
 	if (query->driver_details && kind == &kinds[KIND_QP])
 		mnl_attr_put_u8(&request->header, RDMA_NLDEV_ATTR_DRIVER_DETAILS, true);
 	return request;
@@ -162,11 +161,12 @@ static int get(struct walk *walk, uint32_t id)
 	int err;
 
 	walk->handled = false;
-	do {
+	for (;; port++) {
 		mnl_attr_put_u32(&prepare(&request, query, port)->header, query->kind->id, id);
 		err = nldev_get(&request, take_reply, walk);
-	} while (err == -EAGAIN && !walk->handled && port && port++ < last_port);
-	return err;
+		if (err != -EAGAIN || walk->handled || !port || port >= last_port)
+			return err;
+	}
 }
 
 /* Whether the result of get() is the last word on that id. */
@@ -235,8 +235,7 @@ bool restrack_is_listed(const struct kind_info *kind, const struct device *devic
 	const struct restrack_query query = { .kind = kind, .link.device = device };
 	struct nldev_request request;
 
-	/* No object has this id. A kernel that knows the command says so; another finds it invalid.
-	 */
+	/* No object has this id. A kernel without the command finds it invalid instead. */
 	mnl_attr_put_u32(&prepare(&request, &query, kind->per_port)->header, kind->id, UINT32_MAX);
 	return quietly(nldev_get(&request, NULL, NULL)) != -EINVAL || device_is_gone(device);
 }

@@ -36,6 +36,12 @@ bool restrack_is_listed(const struct kind_info *kind, const struct device *devic
 /* Hand over each object once. One that lives through the call is never missed, on any kernel. */
 int restrack_list(const struct restrack_query *query);
 
+/* The same for a whole device, with the driver's own QPs. */
+#define restrack_list_all(of_kind, on_device, to, with)                                  \
+	restrack_list(&(struct restrack_query){ (of_kind), .link.device = (on_device),   \
+						.driver_details = true, .handler = (to), \
+						.context = (with) })
+
 /* As restrack_list(), but may leave out objects that do not have this id. */
 int restrack_list_id(const struct restrack_query *query, uint64_t id);
 

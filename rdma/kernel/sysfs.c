@@ -54,11 +54,11 @@ static char *read_netdev_text(const struct device *device, const char *netdev, c
 /* Frees @text. */
 static struct value take_number(char *text)
 {
-	struct value value = {};
+	uint64_t number;
+	bool is_number = number_parse(text, &number);
 
-	value.present = number_parse(text, &value.number);
 	free(text);
-	return value.present ? value : (struct value){};
+	return number_if(is_number, number);
 }
 
 const char *sysfs_link_layer(const struct device *device, uint32_t port)
@@ -142,42 +142,31 @@ char *sysfs_state_of_speedless_netdev(const struct device *device, const char *n
 	return state && *state ? xstrdup(state) : NULL;
 }
 
-void sysfs_each_verbs_node(struct host *host,
-			   void (*visit)(const char *node, const char *device_name, void *context),
-			   void *context)
+void sysfs_list_verbs_nodes(struct host *host, struct string_list *nodes,
+			    struct string_list *devices)
 {
-	CLEANUP(string_list_free) struct string_list nodes = {};
 	CLEANUP(buffer_free) struct buffer name = {};
 
-	directory_list(host_root(host), &nodes, false, "/sys/class/infiniband_verbs");
-	vec_for_each(node, &nodes)
-		if (!file_read(host_root(host), &name, "/sys/class/infiniband_verbs/%s/ibdev",
-			       *node))
-			visit(*node, name.data, context);
-}
-
-struct node_search {
-	const struct device *device;
-	char *node;
-	unsigned int matches;
-};
-
-static void match_node(const char *node, const char *device_name, void *context)
-{
-	struct node_search *search = context;
-
-	if (streq(device_name, search->device->name) && !search->matches++)
-		search->node = xstrdup(node);
+	directory_list(host_root(host), nodes, false, "/sys/class/infiniband_verbs");
+	vec_for_each(node, nodes) {
+		file_read(host_root(host), &name, "/sys/class/infiniband_verbs/%s/ibdev", *node);
+		vec_push(devices, xstrdup(name.data));
+	}
 }
 
 /* Asking nldev would load ib_uverbs, so it is asked only where two devices have the name. */
 char *sysfs_verbs_node(const struct device *device)
 {
-	struct node_search search = { .device = device };
+	CLEANUP(string_list_free) struct string_list nodes = {}, devices = {};
+	const char *node = NULL;
 
-	sysfs_each_verbs_node(device->host, match_node, &search);
-	if (search.matches < 2)
-		return search.node;
-	free(search.node);
-	return device_verbs_node(device);
+	sysfs_list_verbs_nodes(device->host, &nodes, &devices);
+	for (size_t i = 0; i < nodes.count; i++) {
+		if (!streq(devices.items[i], device->name))
+			continue;
+		if (node)
+			return device_verbs_node(device);
+		node = nodes.items[i];
+	}
+	return node ? xstrdup(node) : NULL;
 }

@@ -27,10 +27,9 @@ bool sysfs_is_representor(const struct device *device, uint32_t port);
 /* The operstate of a network interface that does not know its speed, to be freed; or NULL. */
 char *sysfs_state_of_speedless_netdev(const struct device *device, const char *netdev);
 
-/* Visit the verbs nodes of the devices in all network namespaces. */
-void sysfs_each_verbs_node(struct host *host,
-			   void (*visit)(const char *node, const char *device_name, void *context),
-			   void *context);
+/* Of all network namespaces: the verbs nodes, and for each the name of its device or "". */
+void sysfs_list_verbs_nodes(struct host *host, struct string_list *nodes,
+			    struct string_list *devices);
 /* The name in /dev/infiniband of the device's verbs node, to be freed; or NULL. */
 char *sysfs_verbs_node(const struct device *device);
 

@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "kernel/cgroup_census.h"
 #include "kernel/cgroup_path.h"
+#include "kernel/cgroup_walk.h"
 #include "kernel/file.h"
 
 struct tasks {
@@ -62,8 +62,7 @@ struct task *task_get(struct host *host, uint32_t id)
 }
 
 /* The first number on the line of a status file that starts with @key. */
-static bool status_number_in(const char *status, const char *key, unsigned int base,
-			     uint64_t *number)
+static bool status_number(const char *status, const char *key, unsigned int base, uint64_t *number)
 {
 	const char *text = file_line_after(status, key);
 
@@ -71,11 +70,6 @@ static bool status_number_in(const char *status, const char *key, unsigned int b
 		return false;
 	text += strspn(text, " \t");
 	return number_scan(&text, base, number);
-}
-
-static bool status_number(const char *status, const char *key, uint64_t *number)
-{
-	return status_number_in(status, key, 10, number);
 }
 
 static int procfs_distance(struct host *host)
@@ -119,7 +113,7 @@ static bool id_in_procfs(const struct task *task, uint64_t *id)
 	if (distance <= 0)
 		return distance == 0;
 	return !host_ask(task->host, text, describe_pidfd, &task->id, "pidfd %u", task->id) &&
-	       status_number(text->data, "Pid:", id);
+	       status_number(text->data, "Pid:", 10, id);
 }
 
 /* Valid until the next file is read. */
@@ -163,16 +157,16 @@ static void read_status(struct task *task)
 	uint64_t pid = task->id, uid, capabilities;
 
 	task->has_read_status = true;
-	if (!status || !status_number(status, "Uid:", &uid))
+	if (!status || !status_number(status, "Uid:", 10, &uid))
 		return;
 	/* Another namespace's /proc shows us only leaders, and its numbers are not ours. */
-	if (procfs_distance(task->host) == 0 && !status_number(status, "Tgid:", &pid))
+	if (procfs_distance(task->host) == 0 && !status_number(status, "Tgid:", 10, &pid))
 		return;
 	task->uid = uid;
 	task->process = task_get(task->host, pid);
 	take_comm(task, status);
-	status_number(status, "VmPin:", &task->pinned_kib);
-	task->may_lock_all = status_number_in(status, "CapEff:", 16, &capabilities) &&
+	status_number(status, "VmPin:", 10, &task->pinned_kib);
+	task->may_lock_all = status_number(status, "CapEff:", 16, &capabilities) &&
 			     capabilities >> CAP_IPC_LOCK & 1;
 }
 
@@ -183,15 +177,31 @@ struct task *task_process(struct task *task)
 	return task->process;
 }
 
-/* The twentieth field after the name, which may itself have spaces and brackets. */
-uint64_t task_start_time(struct task *task)
+/* The twentieth field after the name, which may have spaces and brackets. Others are addresses. */
+static int read_start_time(const void *path, struct buffer *ticks)
 {
-	const char *field = strrchr(task_read(task, "stat") ?: "", ')');
-	uint64_t ticks;
+	CLEANUP(buffer_free) struct buffer text = {};
+	int err = file_read(host_root(&(struct host){ .root = path }), &text, "/stat");
+	const char *field = strrchr(text.data, ')');
 
 	for (int i = 0; field && i < 20; i++)
 		field = strchr(field + 1, ' ');
-	return field && number_scan(&(const char *){ field + 1 }, 10, &ticks) ? ticks : 0;
+	if (field)
+		buffer_add(ticks, field + 1, strcspn(field + 1, " "));
+	return err;
+}
+
+uint64_t task_start_time(struct task *task)
+{
+	struct buffer *text = &tasks_of(task->host)->text;
+	AUTO_FREE char *path = NULL;
+	uint64_t id, ticks;
+
+	if (!id_in_procfs(task, &id))
+		return 0;
+	path = xasprintf("%s/proc/%" PRIu64, task->host->root, id);
+	host_ask(task->host, text, read_start_time, path, "start time of task %u", task->id);
+	return number_parse(text->data, &ticks) ? ticks : 0;
 }
 
 char *task_title(struct task *task, const char *pattern)
@@ -253,7 +263,7 @@ bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit)
 	if (!task_process(task) || (task->may_lock_all && is_in_host_user_namespace(task)))
 		return false;
 	*pinned = task->pinned_kib * 1024;
-	return status_number(task_read(task, "limits") ?: "", "Max locked memory", limit);
+	return status_number(task_read(task, "limits") ?: "", "Max locked memory", 10, limit);
 }
 
 int task_fail_missing(const struct task *task)

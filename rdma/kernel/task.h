@@ -8,6 +8,8 @@
 
 #include "kernel/host.h"
 
+struct record;
+
 struct task {
 	struct host *host;
 	uint32_t id;
@@ -29,8 +31,7 @@ const char *task_comm(struct task *task);
 struct task *task_process(struct task *task);
 /* In clock ticks since boot, which tells it from a later task with its id; 0 if unknown. */
 uint64_t task_start_time(struct task *task);
-/* Its first argument, which a daemon may overwrite, if that matches a shell pattern. To be freed.
- */
+/* Its first argument, which a daemon may overwrite, if that matches @pattern. To be freed. */
 char *task_title(struct task *task, const char *pattern);
 /* The text of its /proc/ID/cgroup. Known even where /proc hides it, if the cgroups list it. */
 const char *task_cgroups(struct task *task);
@@ -47,5 +48,20 @@ bool task_memlock(struct task *task, uint64_t *pinned, uint64_t *limit);
 
 /* "There is no process ID." */
 int task_fail_missing(const struct task *task);
+
+/*
+ * The thread that made the object or, once that has exited, a thread that made its PD, its
+ * context or another PD in that context. NULL for the kernel's objects, and when none of them
+ * is left or visible from our pid namespace.
+ */
+struct task *maker_thread(const struct record *record);
+
+/* The process of that thread, or NULL. */
+struct task *maker_process(const struct record *record);
+
+/* Its name, or else the number. Valid until the snapshot ends. */
+const char *user_name(struct host *host, uint32_t uid);
+/* By name or number. A number needs no account: the users of containers often have none. */
+int user_find(struct host *host, const char *name, uint64_t *uid);
 
 #endif

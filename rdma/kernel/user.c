@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "kernel/user.h"
+#include "kernel/task.h"
 
 #include <pwd.h>
 
 #include "base/error.h"
 #include "base/number.h"
-
-static void forget(void *names)
-{
-	idmap_clear(names, free);
-}
 
 static int name_of_account(const void *uid, struct buffer *name)
 {
@@ -21,15 +16,15 @@ static int name_of_account(const void *uid, struct buffer *name)
 
 const char *user_name(struct host *host, uint32_t uid)
 {
-	static const struct cache_type names = { sizeof(struct idmap), .release = forget };
-	struct buffer name = { .data = idmap_get(host_cache(host, &names), uid) };
+	static const struct cache_type names = { sizeof(char *), .release = free_indirect };
+	char **known = host_cache_for(host, &names, uid);
+	struct buffer name = {};
 
-	if (name.data)
-		return name.data;
+	if (*known)
+		return *known;
 	if (host_ask(host, &name, name_of_account, &uid, "name of user %u", uid))
 		buffer_printf(&name, "%u", uid);
-	idmap_put(host_cache(host, &names), uid, name.data);
-	return name.data;
+	return *known = name.data;
 }
 
 /* The account of exactly this name or, failing that, one whose name differs only in case. */

@@ -5,11 +5,6 @@
 #include "base/error.h"
 #include "base/helper.h"
 
-static void forget(void *by_device)
-{
-	idmap_clear(by_device, free);
-}
-
 static int ask_helper(const void *name, struct buffer *answer)
 {
 	return quietly(helper_run("rdma-verbs", name, -1, answer));
@@ -18,17 +13,13 @@ static int ask_helper(const void *name, struct buffer *answer)
 const struct verbs_facts *verbs_facts(const struct device *device, bool may_be_old)
 {
 	static const struct cache_type caches[] = {
-		{ sizeof(struct idmap), .release = forget },
-		{ sizeof(struct idmap), forget, 600 * NSEC_PER_SEC },
+		{ .size = sizeof(struct verbs_facts) },
+		{ sizeof(struct verbs_facts), .lifetime = 600 * NSEC_PER_SEC },
 	};
-	struct idmap *known = host_cache(device->host, &caches[may_be_old]);
-	struct verbs_facts *facts = idmap_get(known, device->index);
+	struct verbs_facts *facts =
+		host_cache_for(device->host, &caches[may_be_old], device->index);
 	CLEANUP(buffer_free) struct buffer answer = {};
 
-	if (!facts) {
-		facts = xcalloc(1, sizeof(*facts));
-		idmap_put(known, device->index, facts);
-	}
 	/* A new device may have had no node yet. libibverbs sees only this network namespace. */
 	if (!facts->max_qp && !device->netns.inode &&
 	    !host_ask(device->host, &answer, ask_helper, device->name, "verbs %u", device->index))

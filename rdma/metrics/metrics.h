@@ -1,9 +1,49 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A survey as Prometheus metrics, for "rdma metrics" and for the program that serves them. */
+/* Every metric. docs/monitoring.md gives their labels. */
 #ifndef RDMA_METRICS_METRICS_H
 #define RDMA_METRICS_METRICS_H
 
+#include "model/statistic.h"
 #include "model/survey.h"
+#include "output/prometheus.h"
+
+/* clang-format off */
+/* CLASSES stands for one metric for each enum counter_class. */
+#define METRIC_ROWS(GAUGE, COUNTER, CLASSES) \
+	GAUGE(BUILD_INFO, "build_info", "Always 1; gives the version of rdma.") \
+	GAUGE(DEVICE_INFO, "device_info", "Always 1; describes the device.") \
+	GAUGE(DEVICE_MAX_OBJECTS, "device_max_objects", "The most objects of the kind that the device advertises.") \
+	GAUGE(PORT_INFO, "port_info", "Always 1; describes the port.") \
+	GAUGE(PORT_STATE, "port_state", "1 down, 2 init, 3 armed, 4 active.") \
+	GAUGE(PORT_PHYSICAL_STATE, "port_physical_state", "2 polling, 3 disabled, 4 training, 5 link up.") \
+	GAUGE(PORT_SPEED, "port_speed_bytes_per_second", "Speed of the link.", METRIC_FROM_BITS) \
+	CLASSES(PORT_CLASSES, "port", "the port.") \
+	GAUGE(PORT_SATURATED, "port_saturated", "1 for a statistic that has stopped at its highest value.") \
+	GAUGE(PORT_UNREADABLE, "port_unreadable_statistics", "Statistics of the port that failed to read.") \
+	GAUGE(OBJECTS, "objects", "Objects of the processes in the cgroup, without the cgroups below it.") \
+	GAUGE(REGISTERED_BYTES, "registered_bytes", "Length of their memory regions.") \
+	GAUGE(QPS_IN_ERROR, "qps_in_error", "Their QPs in an error state.") \
+	GAUGE(PACKET_RATE, "transmit_packets_per_second", "What their QPs sent between the server's last two readings.") \
+	GAUGE(CHARGED_OBJECTS, "cgroup_charged_objects", "Objects that count against the cgroup's limit.") \
+	GAUGE(LIMIT_OBJECTS, "cgroup_limit_objects", "The cgroup's own limit on objects.") \
+	GAUGE(CHARGED_BYTES, "cgroup_charged_bytes", "Registered memory that counts against the cgroup's limit.") \
+	GAUGE(LIMIT_BYTES, "cgroup_limit_bytes", "The cgroup's own limit on registered memory.") \
+	COUNTER(REFUSALS, "cgroup_refusals", "Creations in or below the cgroup that failed on a limit.") \
+	CLASSES(QP_CLASSES, "qp", "the QPs of one counter.") \
+	GAUGE(PACE_LIMIT, "pace_limit_bytes_per_second", "Cap on the rate of a cgroup, process or QP.", METRIC_FROM_BITS) \
+	COUNTER(PACE_BYTES, "pace_transmit_bytes", "Bytes sent under the cap.") \
+	COUNTER(PACE_WAIT, "pace_wait_seconds", "Time for which the cap held traffic back.", METRIC_FROM_NANOSECONDS) \
+	GAUGE(OMITTED, "omitted_entries", "Entries of the list that have no series, because of the limit.") \
+	GAUGE(AGE, "reading_age_seconds", "Time since the figures of the part were read.", METRIC_FROM_NANOSECONDS) \
+	GAUGE(DURATION, "reading_duration_seconds", "How long that took.", METRIC_FROM_NANOSECONDS) \
+	GAUGE(SUCCESS, "reading_success", "1 if all of the part could be read.")
+
+#define METRIC_ID(id, ...) METRIC_##id,
+#define METRIC_IDS(id, ...) METRIC_##id, METRIC_LAST_OF_##id = METRIC_##id + CLASS_OTHER,
+enum metric_id { METRIC_ROWS(METRIC_ID, METRIC_ID, METRIC_IDS) METRIC_COUNT };
+/* clang-format on */
+
+extern const struct metric metric_table[METRIC_COUNT];
 
 /* Append @survey as Prometheus text, with no more than @limit entries from any of its lists. */
 void metrics_write(struct buffer *out, const struct survey *survey, size_t limit);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "kernel/feature.h"
 #include "metrics/metrics.h"
-#include "metrics/names.h"
 #include "model/usage.h"
 
 struct scrape {
@@ -23,13 +22,13 @@ static void begin(struct scrape *scrape, const struct device *device)
 
 static void put(struct scrape *scrape, enum metric_id metric, struct value value)
 {
-	prometheus_sample(&scrape->exposition, metric, &scrape->labels, value);
+	prometheus_sample(&scrape->exposition, metric, &scrape->labels, NULL, NULL, value);
 }
 
 static void put_with(struct scrape *scrape, enum metric_id metric, const char *label,
 		     const char *text, struct value value)
 {
-	prometheus_sample_with(&scrape->exposition, metric, &scrape->labels, label, text, value);
+	prometheus_sample(&scrape->exposition, metric, &scrape->labels, label, text, value);
 }
 
 /* How many of a list's @count entries get series. */

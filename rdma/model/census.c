@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/census.h"
+#include "model/survey.h"
 
 #include "base/path.h"
 #include "model/budget.h"
@@ -15,23 +15,19 @@ static int compare_cgroups(const void *a, const void *b)
 		      cgroup_of(*(struct holding *const *)b));
 }
 
-static void free_reading(void *reading)
+static void forget(void *reading)
 {
-	reading_free(reading);
-}
-
-static void forget(void *readings)
-{
-	idmap_clear(readings, free_reading);
+	reading_free(*(struct reading **)reading);
 }
 
 /* It is taken again once that costs a small share of the time, so a batch stays linear. */
 static const struct reading *fresh_reading(const struct device *device, enum kind kind)
 {
-	static const struct cache_type cache = { sizeof(struct idmap), forget, 600 * NSEC_PER_SEC };
+	static const struct cache_type cache = { sizeof(struct reading *), forget,
+						 600 * NSEC_PER_SEC };
 	const struct scope scope = { .device = device, .only_kinds = KIND_BIT(kind), .qps = true };
-	struct idmap *readings = host_cache(device->host, &cache);
-	struct reading *reading = idmap_get(readings, device_key(device, kind));
+	struct reading **kept = host_cache_for(device->host, &cache, device_key(device, kind));
+	struct reading *reading = *kept;
 
 	if (reading && !reading->error &&
 	    clock_now() < reading->started + reading->took * BUDGET_SHARE)
@@ -39,8 +35,7 @@ static const struct reading *fresh_reading(const struct device *device, enum kin
 	reading_free(reading);
 	reading = reading_take(device->host, part_of(kind), &scope);
 	vec_sort(&reading->holdings, compare_cgroups);
-	idmap_put(readings, device_key(device, kind), reading);
-	return reading;
+	return *kept = reading;
 }
 
 static size_t first_from(const struct reading *reading, const char *path)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/counter_names.h"
+#include "model/statistic.h"
 
 #include <fnmatch.h>
 #include <search.h>

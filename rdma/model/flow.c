@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/flow.h"
+#include "model/statistic.h"
 
 #include "model/parts.h"
-#include "record/rate.h"
 
 /* Statistic by statistic, so that one which failed to read once makes no spike. */
 struct flow flow_between(const struct statistics *before, const struct statistics *now)
@@ -24,29 +23,28 @@ struct flow flow_between(const struct statistics *before, const struct statistic
 
 		rate->number = per_second(rate->number * (class <= CLASS_RX_BYTES ? 8 : 1),
 					  now->time - before->time);
-		/* Errors that were seen are worth showing, but a part cannot show that all is calm.
-		 */
+		/* Errors that were seen count, but a part cannot show that all is calm. */
 		if (is_partial[class] && !rate->number)
 			rate->present = false;
 	}
 	return flow;
 }
 
-void follow_ports(struct reading *now, const struct reading *before)
-{
-	struct idmap known = {};
-
-	vec_for_each(port, &before->ports)
-		idmap_put(&known, device_key(port->device, port->number), port);
-	vec_for_each(port, &now->ports) {
-		const struct port *earlier =
-			idmap_get(&known, device_key(port->device, port->number));
-
-		if (earlier)
-			port->flow = flow_between(&earlier->statistics, &port->statistics);
-	}
-	idmap_clear(&known, NULL);
-}
+/* Give each item of one of a reading's lists its flow since its like in the reading before. */
+#define follow(list, now, before, is_comparable)                                                \
+	do {                                                                                    \
+		struct idmap known = {};                                                        \
+		vec_for_each(item, &(before)->list)                                             \
+			idmap_put(&known, device_key(item->device, item->number), item);        \
+		vec_for_each(later, &(now)->list) {                                             \
+			typeof(later) earlier =                                                 \
+				idmap_get(&known, device_key(later->device, later->number));    \
+			if (earlier && (is_comparable))                                         \
+				later->flow =                                                   \
+					flow_between(&earlier->statistics, &later->statistics); \
+		}                                                                               \
+		idmap_clear(&known, NULL);                                                      \
+	} while (0)
 
 /* A driver gives a freed counter's number to the next, whose QPs are others. */
 static bool are_comparable(const struct qp_counter *a, const struct qp_counter *b)
@@ -61,18 +59,8 @@ static bool are_comparable(const struct qp_counter *a, const struct qp_counter *
 	return false;
 }
 
-void follow_counters(struct reading *now, const struct reading *before)
+void follow_statistics(struct reading *now, const struct reading *before)
 {
-	struct idmap known = {};
-
-	vec_for_each(counter, &before->counters)
-		idmap_put(&known, device_key(counter->device, counter->number), counter);
-	vec_for_each(counter, &now->counters) {
-		const struct qp_counter *earlier =
-			idmap_get(&known, device_key(counter->device, counter->number));
-
-		if (earlier && are_comparable(counter, earlier))
-			counter->flow = flow_between(&earlier->statistics, &counter->statistics);
-	}
-	idmap_clear(&known, NULL);
+	follow(ports, now, before, true);
+	follow(counters, now, before, are_comparable(later, earlier));
 }

@@ -9,7 +9,6 @@
 #include "kernel/cgroup_walk.h"
 #include "kernel/file.h"
 #include "model/job_layouts.h"
-#include "model/slurm.h"
 
 /* The units of root's own user manager need telling from the system's, too. */
 #define ROOT_AS_TENANT ((uid_t)(-1))

@@ -4,8 +4,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "model/job.h"
-
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"
 #define CONTAINER_ID_LENGTH 64
@@ -114,9 +112,7 @@ static char *pod_uid(const char *text)
 	size_t length = strspn(text, HEX_DIGITS "-_");
 	char *uid = length >= POD_UID_LENGTH_MIN ? first(text, length) : NULL;
 
-	for (char *c = uid; c && (c = strchr(c, '_'));)
-		*c = '-';
-	return uid;
+	return uid ? replace_char(uid, '_', '-') : NULL;
 }
 
 static char *container_id(const char *text)

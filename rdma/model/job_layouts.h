@@ -5,6 +5,8 @@
 
 #include "base/util.h"
 
+struct host;
+
 enum job_maker {
 	BY_ROOT,
 	BY_ANYONE, /* a rootless runtime, in a cgroup that was delegated to its user */
@@ -27,5 +29,8 @@ const struct job_layout *job_layout_find(const char *path, char **id);
 
 /* Whether a cgroup of this name is a systemd unit that has processes. */
 bool is_unit_name(const char *name);
+
+/* The id of the job whose cgroup is @path below the directory @top, for one snapshot; or NULL. */
+const char *slurm_job_id(struct host *host, const char *top, const char *path);
 
 #endif

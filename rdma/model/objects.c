@@ -2,10 +2,10 @@
 /* Who holds what: each dump once, added up by thread. */
 #include "base/error.h"
 #include "kernel/feature.h"
-#include "kernel/maker.h"
 #include "kernel/recording.h"
 #include "kernel/restrack.h"
 #include "kernel/sysfs.h"
+#include "kernel/task.h"
 #include "kernel/verbs.h"
 #include "model/parts.h"
 #include "record/keyed.h"
@@ -118,7 +118,7 @@ static int list_qps_for_traffic(const struct visit *visit, const struct restrack
 {
 	struct reading *reading = visit->reading;
 	size_t first = reading->port_packets.count;
-	uint64_t started;
+	uint64_t time;
 	int err;
 
 	for (uint32_t port = 1; port <= visit->device->port_count; port++)
@@ -127,12 +127,11 @@ static int list_qps_for_traffic(const struct visit *visit, const struct restrack
 				 (struct port_packets){
 					 visit->device, port,
 					 .before = read_port_packets(visit->device, port) });
-	started = host_now(visit->device->host);
+	time = host_now(visit->device->host);
 	err = restrack_list(query);
+	time = (time + host_now(visit->device->host)) / 2;
 	if (!err)
-		vec_push(&reading->qp_dumps,
-			 (struct qp_dump){ visit->device,
-					   (started + host_now(visit->device->host)) / 2 });
+		idmap_put(&reading->dump_times, visit->device->index, xmemdup(&time, sizeof(time)));
 	recording_repeat(visit->device->host->recording, true);
 	for (size_t i = first; i < reading->port_packets.count; i++)
 		reading->port_packets.items[i].after =
@@ -167,7 +166,7 @@ static void count_kind(struct tally *tally, enum kind kind)
 	vec_push(&visit->reading->gaps, gap);
 }
 
-static void count_kinds(const struct visit *visit, const enum kind *list, size_t count)
+static int count_kinds(const struct visit *visit, const enum kind *list, size_t count)
 {
 	struct tally tally = { .visit = visit };
 
@@ -175,6 +174,7 @@ static void count_kinds(const struct visit *visit, const enum kind *list, size_t
 		count_kind(&tally, list[i]);
 	idmap_clear(&tally.cm_users, NULL);
 	vec_free(&tally.threadless);
+	return 0;
 }
 
 static void add_ceiling(const struct visit *visit)
@@ -197,14 +197,12 @@ int read_objects(struct visit *visit)
 		KIND_CTX, KIND_PD, KIND_CQ, KIND_CM_ID, KIND_QP, KIND_MR
 	};
 
-	count_kinds(visit, list, ARRAY_SIZE(list));
 	if (visit->scope->maxima)
 		add_ceiling(visit);
-	return 0;
+	return count_kinds(visit, list, ARRAY_SIZE(list));
 }
 
 int read_srqs(struct visit *visit)
 {
-	count_kinds(visit, &(enum kind){ KIND_SRQ }, 1);
-	return 0;
+	return count_kinds(visit, &(enum kind){ KIND_SRQ }, 1);
 }

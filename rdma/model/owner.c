@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/file.h"
-#include "kernel/user.h"
+#include "kernel/task.h"
 #include "model/job.h"
 
 static int provide_user(struct task *thread, const char **name)
@@ -18,8 +18,7 @@ static int provide_cgroup(struct task *thread, const char **name)
 	*name = task_cgroup(thread);
 	if (*name || !task_may_exist(thread))
 		return 0;
-	/* With no mount, as under "ip netns exec", a thread that /proc shows has no path to miss.
-	 */
+	/* With no mount, as under "ip netns exec", a visible thread has no path to miss. */
 	if (!cgroup_mount(thread->host)->point && task_comm(thread))
 		return 0;
 	error_set("The cgroups of some owners cannot be read, such as that of thread %u.",
@@ -28,20 +27,15 @@ static int provide_cgroup(struct task *thread, const char **name)
 		    "Run this where /proc shows every process, in the host's cgroup namespace.");
 }
 
-static void forget(void *names)
-{
-	string_list_free(names);
-}
-
 /* It may be known where the cgroup is not. */
 static int provide_job(struct task *thread, const char **name)
 {
-	static const struct cache_type cache = { sizeof(struct string_list), .release = forget };
-	struct string_list *kept = host_cache(thread->host, &cache);
-	char *job = task_cgroups(thread) ? job_from_proc(thread->host, task_cgroups(thread)) : NULL;
+	static const struct cache_type jobs = { sizeof(char *), .release = free_indirect };
+	char **job = host_cache_for(thread->host, &jobs, thread->id);
 
-	vec_push(kept, job);
-	*name = job;
+	if (!*job && task_cgroups(thread))
+		*job = job_from_proc(thread->host, task_cgroups(thread));
+	*name = *job;
 	return 0;
 }
 
@@ -115,6 +109,13 @@ enum attribute attribute_of(enum grouping by)
 	return attribute;
 }
 
+bool grouping_needs_process(enum grouping by)
+{
+	enum attribute own = attribute_of(by);
+
+	return own < ATTRIBUTE_COUNT ? owner_attributes[own].is_of_process : by == BY_PROCESS;
+}
+
 /* A job's cgroup is the one above all of its members, which is found as they join. */
 struct owner owner_narrow(const struct owner *owner, enum grouping by)
 {
@@ -122,7 +123,7 @@ struct owner owner_narrow(const struct owner *owner, enum grouping by)
 	struct owner narrow = {};
 	bool has_name = false;
 
-	if (own == ATTRIBUTE_COUNT)
+	if (own >= ATTRIBUTE_COUNT)
 		return by == BY_PROCESS ? *owner : narrow;
 	for_each_attribute(each) {
 		if (each == own ||

@@ -87,6 +87,7 @@ static inline bool owner_is_same(const struct owner *a, const struct owner *b)
 
 /* The attribute of a grouping; ATTRIBUTE_COUNT if it has none. */
 enum attribute attribute_of(enum grouping by);
+bool grouping_needs_process(enum grouping by);
 /* What a grouping keeps of an owner. */
 struct owner owner_narrow(const struct owner *owner, enum grouping by);
 /* Of two owners that have been narrowed. */

@@ -24,8 +24,7 @@ int read_port_statistics(const struct device *device, uint32_t port, struct stat
 struct value read_port_packets(const struct device *device, uint32_t port);
 
 /* Fill in what has happened since the reading before. */
-void follow_ports(struct reading *now, const struct reading *before);
-void follow_counters(struct reading *now, const struct reading *before);
+void follow_statistics(struct reading *now, const struct reading *before);
 void follow_qps(struct reading *now, struct reading *before);
 /* Give a reading of objects the charges in a reading of limits. */
 void take_charges(struct reading *objects, const struct reading *limits);

@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "kernel/sysfs.h"
-#include "model/counter_names.h"
 #include "model/parts.h"
+#include "model/statistic.h"
 
 /* Each read that fails is a firmware command, and on mlx5 an error in the kernel's log. */
 #define RETRY_PERIOD (300 * NSEC_PER_SEC)
@@ -35,16 +35,6 @@ static const struct {
 	{ "port_rcv_packets", 32 },
 };
 
-struct failure {
-	uint64_t port; /* a device_key() */
-	const struct meaning *counter;
-};
-
-struct failures {
-	struct failure *items;
-	size_t count, capacity;
-};
-
 struct port_reader {
 	const struct device *device;
 	uint32_t port;
@@ -61,28 +51,29 @@ static bool is_saturated(const char *name, uint64_t count)
 	return false;
 }
 
-static void forget(void *failures)
+static void forget(void *failed)
 {
-	vec_free((struct failures *)failures);
+	ranges_free(failed);
 }
 
 /* -ENOENT if the port says that it lacks this one. */
 static int read_unless_failing(const struct port_reader *reader, struct directory directory,
 			       const struct meaning *counter, uint64_t *count)
 {
-	static const struct cache_type cache = { sizeof(struct failures), forget, RETRY_PERIOD };
-	const struct failure this = { device_key(reader->device, reader->port), counter };
-	struct failures *failures = host_cache(directory.host, &cache);
+	static const struct cache_type cache = { sizeof(struct ranges), forget, RETRY_PERIOD };
+	/* The counters of this port that have failed, by their addresses. */
+	struct ranges *failed =
+		host_cache_for(directory.host, &cache, device_key(reader->device, reader->port));
 	CLEANUP(buffer_free) struct buffer text = {};
 
-	vec_for_each(failure, failures)
-		if (failure->port == this.port && failure->counter == counter)
-			return -EIO;
+	if (ranges_contain(failed, (uintptr_t)counter))
+		return -EIO;
 	if (!file_read(directory, &text, "%s", counter->name) && number_parse(text.data, count))
 		return 0;
 	if (starts_with(text.data, "N/A"))
 		return -ENOENT;
-	vec_push(failures, this);
+	ranges_add(failed, (uintptr_t)counter, (uintptr_t)counter);
+	ranges_sort(failed);
 	return -EIO;
 }
 
@@ -90,7 +81,7 @@ static void add_file(const struct port_reader *reader, struct directory director
 {
 	const struct meaning *counter = meaning_of(directory.host, name);
 	struct statistic *added;
-	uint64_t count;
+	uint64_t count = 0;
 	int err;
 
 	if (reader->only_packets && counter->class != CLASS_TX_PACKETS &&
@@ -99,8 +90,7 @@ static void add_file(const struct port_reader *reader, struct directory director
 	err = read_unless_failing(reader, directory, counter, &count);
 	if (err == -ENOENT)
 		return;
-	added = statistics_add(reader->statistics, directory.host, name,
-			       err ? (struct value){} : number_value(count));
+	added = statistics_add(reader->statistics, directory.host, name, number_if(!err, count));
 	if (added && !err)
 		added->is_saturated = is_saturated(name, count);
 	reader->statistics->time = host_now(directory.host);
@@ -158,7 +148,7 @@ static struct value packets_in(const struct statistics *statistics)
 			directions++;
 		}
 	}
-	return directions == 2 ? number_value(packets) : (struct value){};
+	return number_if(directions == 2, packets);
 }
 
 struct value read_port_packets(const struct device *device, uint32_t port)

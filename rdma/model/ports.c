@@ -54,45 +54,27 @@ static int describe(const struct record *record, void *context)
 	return 0;
 }
 
-static void free_description(void *value)
+static void forget(void *value)
 {
 	struct description *description = value;
 
 	free(description->netdev);
 	free(description->netdev_state);
-	free(description);
-}
-
-static void forget(void *descriptions)
-{
-	idmap_clear(descriptions, free_description);
-}
-
-static int description_of(const struct device *device, uint32_t number, struct description **result)
-{
-	static const struct cache_type cache = { sizeof(struct idmap), forget, NOISY_PORT_PERIOD };
-	struct idmap *descriptions = host_cache(device->host, &cache);
-	struct description *known = idmap_get(descriptions, device_key(device, number));
-	AUTO_FREE char *netdev_state = NULL;
-
-	if (!known) {
-		known = xcalloc(1, sizeof(*known));
-		idmap_put(descriptions, device_key(device, number), known);
-	}
-	*result = known;
-	if (known->is_settled)
-		netdev_state = noisy_netdev_state(device, known);
-	if (netdev_is_unchanged(known, netdev_state))
-		return 0;
-	return device_query(device, number, RDMA_NLDEV_CMD_PORT_GET, describe, known);
 }
 
 static int add_port(const struct visit *visit, uint32_t number)
 {
-	struct description *known;
-	int err = description_of(visit->device, number, &known);
+	static const struct cache_type cache = { sizeof(struct description), forget,
+						 NOISY_PORT_PERIOD };
+	const struct device *device = visit->device;
+	struct description *known =
+		host_cache_for(device->host, &cache, device_key(device, number));
+	AUTO_FREE char *netdev_state = known->is_settled ? noisy_netdev_state(device, known) : NULL;
 	struct port port;
+	int err = 0;
 
+	if (!netdev_is_unchanged(known, netdev_state))
+		err = device_query(device, number, RDMA_NLDEV_CMD_PORT_GET, describe, known);
 	if (err)
 		return err;
 	port = (struct port){

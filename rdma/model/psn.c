@@ -6,7 +6,7 @@
  */
 #include "kernel/restrack.h"
 #include "model/parts.h"
-#include "record/rate.h"
+#include "model/statistic.h"
 
 #define PSN_RANGE (UINT64_C(1) << 24)
 
@@ -74,15 +74,15 @@ static void start_audits(struct idmap *audits, const struct reading *now,
 			 const struct reading *before)
 {
 	vec_for_each(later, &now->port_packets) {
-		struct audit *audit = xcalloc(1, sizeof(*audit));
+		uint64_t port = device_key(later->device, later->port);
+		struct audit *audit = idmap_need(audits, port, sizeof(*audit));
 
 		vec_for_each(earlier, &before->port_packets)
-			if (earlier->device->index == later->device->index &&
-			    earlier->port == later->port && earlier->before.present &&
-			    later->after.present && later->after.number >= earlier->before.number)
+			if (device_key(earlier->device, earlier->port) == port &&
+			    earlier->before.present && later->after.present &&
+			    later->after.number >= earlier->before.number)
 				audit->port_packets =
 					number_value(later->after.number - earlier->before.number);
-		idmap_put(audits, device_key(later->device, later->port), audit);
 	}
 }
 
@@ -101,14 +101,6 @@ static enum doubt judge(const struct audit *audit, uint64_t packets)
 	if (audit->port_packets.number >= audit->qp_packets + PSN_RANGE)
 		return DOUBT_WRAP;
 	return packets && exceeds_port(audit, audit->qp_packets) ? DOUBT_CHANGED : DOUBT_NONE;
-}
-
-static uint64_t dump_time(const struct reading *reading, const struct device *device)
-{
-	vec_for_each(dump, &reading->qp_dumps)
-		if (dump->device->index == device->index)
-			return dump->time;
-	return 0;
 }
 
 static void find_losses(struct reading *now, const struct reading *before)
@@ -138,7 +130,7 @@ void follow_qps(struct reading *now, struct reading *before)
 {
 	struct idmap audits = {};
 
-	if (!now->qp_dumps.count || !before->qp_dumps.count)
+	if (!now->dump_times.count || !before->dump_times.count)
 		return;
 	start_audits(&audits, now, before);
 	/* Until the second pass, each QP's rate holds its count of packets. */
@@ -155,13 +147,15 @@ void follow_qps(struct reading *now, struct reading *before)
 	vec_for_each(qp, &now->qps) {
 		const struct device *device = qp->holding->device;
 		uint64_t packets = qp->packets_per_second.number;
-		uint64_t earlier = dump_time(before, device), later = dump_time(now, device);
+		const uint64_t *earlier = idmap_get(&before->dump_times, device->index);
+		const uint64_t *later = idmap_get(&now->dump_times, device->index);
 
 		if (!qp->doubt && is_sending(qp))
 			qp->doubt = judge(audit_of(&audits, qp), packets);
 		qp->packets_per_second = (struct value){};
 		if (!qp->doubt && earlier && later)
-			qp->packets_per_second = number_value(per_second(packets, later - earlier));
+			qp->packets_per_second =
+				number_value(per_second(packets, *later - *earlier));
 	}
 	idmap_clear(&audits, free);
 	find_losses(now, before);

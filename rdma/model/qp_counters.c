@@ -63,16 +63,7 @@ static char *advise(const struct device *device)
 
 int read_counters(struct visit *visit)
 {
-	struct reading *reading = visit->reading;
-
 	if (visit->scope->advice)
-		vec_push(&reading->advice,
-			 (struct advice){ visit->device,
-					  reading_own(reading, advise(visit->device)) });
-	return restrack_list(&(struct restrack_query){
-		.kind = &kinds[KIND_COUNTER],
-		.link.device = visit->device,
-		.handler = add_counter,
-		.context = visit,
-	});
+		idmap_put(&visit->reading->advice, visit->device->index, advise(visit->device));
+	return restrack_list_all(&kinds[KIND_COUNTER], visit->device, add_counter, visit);
 }

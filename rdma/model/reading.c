@@ -49,13 +49,13 @@ void reading_free(struct reading *reading)
 	vec_free(&reading->gaps);
 	vec_free(&reading->qps);
 	idmap_clear(&reading->qps_by_number, NULL);
-	vec_free(&reading->qp_dumps);
+	idmap_clear(&reading->dump_times, free);
 	vec_free(&reading->port_packets);
 	vec_free(&reading->losses);
 	vec_free(&reading->charges);
 	vec_free(&reading->ceilings);
 	vec_free(&reading->counters);
-	vec_free(&reading->advice);
+	idmap_clear(&reading->advice, free);
 	free(reading->error);
 	free(reading);
 }

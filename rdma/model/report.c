@@ -15,7 +15,7 @@
 #include "kernel/recording.h"
 #include "kernel/remedy.h"
 #include "kernel/restrack.h"
-#include "kernel/user.h"
+#include "kernel/task.h"
 #include "model/survey.h"
 
 /* From syslog(2). */
@@ -43,8 +43,7 @@ static void list_mr_statistics(struct host *host)
 
 	device_list(host, &devices);
 	for_each_device(device, devices)
-		restrack_list(&(struct restrack_query){ &kinds[KIND_MR_STATISTICS],
-							.link.device = device, .handler = ignore });
+		restrack_list_all(&kinds[KIND_MR_STATISTICS], device, ignore, NULL);
 }
 
 void report_take_readings(struct host *host)
@@ -146,8 +145,7 @@ void report_kernel_log(struct buffer *text)
 
 	if (size < 0 || klogctl(SYSLOG_ACTION_READ_ALL, log, size) < 0)
 		buffer_printf(text, "The kernel's log cannot be read: %s.\n", strerror(errno));
-	for (char *rest = log; rest;) {
-		const char *line = strsep(&rest, "\n");
+	for_each_piece(line, log, "\n") {
 
 		if (is_about_rdma(line)) {
 			text_add_printable(text, line);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/selection.h"
+#include "model/survey.h"
 
 #include <fnmatch.h>
 
@@ -8,12 +8,10 @@
 
 static bool is_excluded(const struct scope *scope, const char *name)
 {
-	AUTO_FREE char *patterns = scope->excluded ? xstrdup(scope->excluded) : NULL;
-
-	for (char *rest = patterns; rest;)
-		if (fnmatch(strsep(&rest, ","), name, 0) == 0)
+	for_each_piece(pattern, scope->excluded ?: "", ",")
+		if (!fnmatch(pattern, name, 0))
 			return true;
-	return patterns && streq(scope->excluded, name);
+	return streq(scope->excluded ?: "", name);
 }
 
 /* Our own device of that name or, if there is none, those of other namespaces. */

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/slurm.h"
+#include "model/job_layouts.h"
 
 #include <fnmatch.h>
 
 #include "kernel/cgroup_walk.h"
 #include "kernel/file.h"
 #include "kernel/task.h"
-
-static void forget(void *job_ids)
-{
-	idmap_clear(job_ids, free);
-}
 
 struct search {
 	uint32_t daemon_user;
@@ -49,20 +44,19 @@ static bool search_step(struct host *host, const char *top, const char *path, vo
 const char *slurm_job_id(struct host *host, const char *top, const char *path)
 {
 	/* By the inode of the job's cgroup; empty where unknown. */
-	static const struct cache_type job_ids = { sizeof(struct idmap), .release = forget };
+	static const struct cache_type job_ids = { sizeof(char *), .release = free_indirect };
 	AUTO_FREE char *directory = xasprintf("%s%s", top, path);
 	struct file_status job, scope;
-	char *id;
+	char **id;
 
 	if (file_stat(host_root(host), &job, "%s", directory))
 		return NULL;
-	id = idmap_get(host_cache(host, &job_ids), job.inode);
-	if (!id && !file_stat(host_root(host), &scope, "%s/..", directory)) {
+	id = host_cache_for(host, &job_ids, job.inode);
+	if (!*id && !file_stat(host_root(host), &scope, "%s/..", directory)) {
 		struct search search = { .daemon_user = scope.uid };
 
 		cgroup_walk(host, directory, search_step, &search);
-		id = search.id ?: xstrdup("");
-		idmap_put(host_cache(host, &job_ids), job.inode, id);
+		*id = search.id ?: xstrdup("");
 	}
-	return id && *id ? id : NULL;
+	return *id && **id ? *id : NULL;
 }

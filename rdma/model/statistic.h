@@ -36,11 +36,36 @@ struct statistics {
 struct statistic *statistics_add(struct statistics *statistics, struct host *host, const char *name,
 				 struct value value);
 /* Add the hardware counters of an nldev reply, and note the time. */
-int statistics_add_reply(const struct record *record, void *statistics);
+int statistics_add_reply(const struct record *record, void *context);
 /* Leave one statistic in each class of traffic: the first, with any other shares added to it. */
 void statistics_settle(struct statistics *statistics);
 
 /* What @later has counted since the list @before; absent if either reading lacks it. */
 struct value statistic_increase(const struct statistic *later, const struct statistics *before);
+
+/* For each second; bytes become bits. Absent until two readings have the statistic. */
+struct flow {
+	struct value of[CLASS_OTHER];
+};
+
+#define for_each_flow_class(each) for (enum counter_class each = 0; each < CLASS_OTHER; each++)
+
+struct flow flow_between(const struct statistics *before, const struct statistics *now);
+
+struct meaning {
+	const char *name;
+	enum counter_class class;
+	bool is_share; /* of a total that the driver does not give */
+	bool in_words; /* of 4 bytes, whatever the width of the link */
+};
+
+/* Equal names give one pointer, which lasts until the host is closed. */
+const struct meaning *meaning_of(struct host *host, const char *name);
+
+/* What was counted between two readings of a total. */
+uint64_t total_increase(uint64_t before, uint64_t now);
+
+/* To the nearest whole number, but 0 only if @increase is: a rare error must not vanish. */
+uint64_t per_second(uint64_t increase, uint64_t nanoseconds);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "model/parts.h"
-#include "model/selection.h"
 
 const char *const part_names[] = {
 	[PART_PORTS] = "ports",	      [PART_LIMITS] = "limits", [PART_OBJECTS] = "objects",
@@ -17,10 +16,7 @@ static int (*const readers[PART_COUNT])(struct visit *visit) = {
 
 static struct reading *new_reading(enum part part)
 {
-	struct reading *reading = xcalloc(1, sizeof(*reading));
-
-	reading->part = part;
-	return reading;
+	return xmemdup(&(struct reading){ .part = part }, sizeof(struct reading));
 }
 
 struct reading *reading_take(struct host *host, enum part part, const struct scope *scope)
@@ -60,8 +56,7 @@ struct reading *survey_update(struct survey *survey, struct reading *reading)
 {
 	struct reading *replaced = survey->parts[reading->part];
 
-	follow_ports(reading, replaced);
-	follow_counters(reading, replaced);
+	follow_statistics(reading, replaced);
 	follow_qps(reading, replaced);
 	if (reading->part == PART_OBJECTS)
 		take_charges(reading, survey->parts[PART_LIMITS]);

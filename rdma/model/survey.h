@@ -8,8 +8,8 @@
 
 #include "kernel/cgroupfs.h"
 #include "kernel/pace_cgroup.h"
-#include "model/flow.h"
 #include "model/owner.h"
+#include "model/statistic.h"
 
 enum part {
 	PART_PORTS,
@@ -93,11 +93,6 @@ struct port_packets {
 	struct value before, after;
 };
 
-struct qp_dump {
-	const struct device *device;
-	uint64_t time; /* halfway through */
-};
-
 /* An owner that lost a connected QP since the reading before, with whatever that sent meanwhile. */
 struct loss {
 	struct owner owner;
@@ -112,12 +107,6 @@ struct qp_counter {
 	bool is_sum_of_qps; /* of all they ever sent, so that it jumps when one joins or leaves */
 	struct statistics statistics;
 	struct flow flow; /* since the reading before */
-};
-
-/* How a device can be made to count the bytes of each job, or why it cannot. */
-struct advice {
-	const struct device *device;
-	const char *text;
 };
 
 /* What a cgroup is charged with, less what its children are. */
@@ -163,13 +152,13 @@ struct reading {
 	VEC(struct gap) gaps;
 	VEC(struct qp) qps;
 	struct idmap qps_by_number; /* filled on first use */
-	VEC(struct qp_dump) qp_dumps;
+	struct idmap dump_times;    /* by device: a uint64_t, halfway through its dump of QPs */
 	VEC(struct port_packets) port_packets;
 	VEC(struct loss) losses;
 	VEC(struct charge) charges; /* from the limits as they were just before; sorted as those */
 	VEC(struct ceiling) ceilings;
 	VEC(struct qp_counter) counters;
-	VEC(struct advice) advice;
+	struct idmap advice; /* by device: how it can be made to count bytes, or why not */
 
 	VEC(void *) allocations;
 };
@@ -222,5 +211,19 @@ bool survey_may_have_wrapped(const struct survey *survey);
 /* The lowest cap on the owner's process or above its cgroup; absent if there is none. */
 struct value survey_rate_cap(const struct survey *survey, const struct device *device,
 			     const struct owner *owner);
+
+/*
+ * Add the devices of @scope to @selected, from all network namespaces. Fails, once it has added
+ * the rest, if one that is wanted is missing or cannot be seen.
+ */
+int select_devices(struct host *host, const struct scope *scope, struct device_array *selected);
+
+/*
+ * No kernel can list the objects of one cgroup, so a batch that asks about thousands of cgroups
+ * shares one census among its lines.
+ */
+/* Visit the holdings in the cgroup @path or below it. They may be older than the snapshot. */
+int census_each_under(const struct device *device, enum kind kind, const char *path,
+		      int (*visit)(const struct holding *holding, void *context), void *context);
 
 #endif

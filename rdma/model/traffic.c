@@ -18,17 +18,6 @@ static bool is_connected(const struct qp *qp)
 	return qp->state >= QP_RTR && qp->state <= QP_SQE;
 }
 
-static struct evidence *evidence_of(struct idmap *all, const struct usage *row)
-{
-	struct evidence *evidence = idmap_get(all, (uintptr_t)row);
-
-	if (!evidence) {
-		evidence = xcalloc(1, sizeof(*evidence));
-		idmap_put(all, (uintptr_t)row, evidence);
-	}
-	return evidence;
-}
-
 /* A QP that is newer than the reading of objects has no say. */
 const struct usage *usage_of_counter(const struct usage_table *table, const struct survey *survey,
 				     const struct qp_counter *counter)
@@ -101,13 +90,14 @@ void add_traffic(struct usage_table *table, const struct survey *survey)
 		struct usage *row = idmap_get(&table->by_holding, (uintptr_t)qp->holding);
 
 		if (row)
-			add_qp(evidence_of(&all, row), row, qp);
+			add_qp(idmap_need(&all, (uintptr_t)row, sizeof(struct evidence)), row, qp);
 	}
 	vec_for_each(counter, &survey->parts[PART_COUNTERS]->counters) {
 		const struct usage *row = usage_of_counter(table, survey, counter);
 
 		if (row)
-			add_counter(evidence_of(&all, row), survey, counter);
+			add_counter(idmap_need(&all, (uintptr_t)row, sizeof(struct evidence)),
+				    survey, counter);
 	}
 	vec_for_each(row, &table->rows) {
 		const struct evidence *evidence = idmap_get(&all, (uintptr_t)*row);
@@ -123,12 +113,9 @@ const char *usage_advice(const struct usage_table *table, const struct survey *s
 	vec_for_each(each, &table->rows) {
 		const struct usage *row = *each;
 
-		if (row->owner.is_kernel || row->flow.of[CLASS_TX_BYTES].present ||
-		    (!row->unmeasured.present && !row->flow.of[CLASS_TX_PACKETS].number))
-			continue;
-		vec_for_each(advice, &survey->parts[PART_COUNTERS]->advice)
-			if (advice->device->index == row->device->index)
-				return advice->text;
+		if (!row->owner.is_kernel && !row->flow.of[CLASS_TX_BYTES].present &&
+		    (row->unmeasured.present || row->flow.of[CLASS_TX_PACKETS].number))
+			return idmap_get(&survey->parts[PART_COUNTERS]->advice, row->device->index);
 	}
 	return NULL;
 }

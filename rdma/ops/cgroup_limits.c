@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The files of the rdma controller. */
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/error.h"

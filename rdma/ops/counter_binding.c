@@ -205,25 +205,16 @@ static int consider_qp(const struct record *qp, void *context)
 int counter_bind_owned(struct counter_binding *binding, const struct filter *owner)
 {
 	struct choice choice = { .binding = binding, .owner = owner };
-	struct restrack_query query = {
-		.kind = &kinds[KIND_QP],
-		.link.device = binding->link.device,
-		.driver_details = true,
-		.handler = consider_qp,
-		.context = &choice,
-	};
+
 	int err = 0;
 
 	/* There may be nothing to bind, and then the kernel would not tell. */
 	if (binding->cntn != COUNTER_NONE)
 		err = counter_members(&binding->link, binding->cntn, &choice.taken);
-	if (!err)
-		err = counter_members(&binding->link, COUNTER_NONE, &choice.taken);
-	if (!err)
-		err = restrack_list(&query);
+	err = err ?: counter_members(&binding->link, COUNTER_NONE, &choice.taken);
+	err = err ?: restrack_list_all(&kinds[KIND_QP], binding->link.device, consider_qp, &choice);
 	ranges_sort(&choice.chosen);
-	if (!err)
-		err = bind_all(binding, &choice.chosen, true);
+	err = err ?: bind_all(binding, &choice.chosen, true);
 	ranges_free(&choice.taken);
 	ranges_free(&choice.chosen);
 	return err;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "ops/counters.h"
+#include "ops/device.h"
 
 #include "base/error.h"
 #include "base/suggest.h"

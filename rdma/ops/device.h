@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes to devices, and to the RDMA subsystem as a whole. */
+/* Changes to devices, to what their ports count, and to the RDMA subsystem as a whole. */
 #ifndef RDMA_OPS_DEVICE_H
 #define RDMA_OPS_DEVICE_H
 
@@ -10,8 +10,8 @@ int system_set_privileged_qkey(struct host *host, bool is_on);
 
 int device_rename(const struct device *device, const char *name);
 int device_set_moderation(const struct device *device, bool is_on);
-/* @netns is a name in /var/run/netns, a path, or a pid. */
-int device_move(const struct device *device, const char *netns);
+/* @name is one in /var/run/netns, a path, or a pid. */
+int device_move(const struct device *device, const char *name);
 
 int subdevice_add(const struct device *parent, const char *name);
 int subdevice_delete(const struct device *device);
@@ -32,5 +32,10 @@ extern const struct frmr_key_part {
 int frmr_pools_set_aging(const struct device *device, uint32_t seconds);
 int frmr_pool_pin(const struct device *device, const uint64_t key[FRMR_KEY_PARTS],
 		  uint32_t handles);
+
+/* With NULL for @with_optional the kernel decides, as one before Linux 6.15 must. */
+int counters_set_mode(const struct selection *link, unsigned int mask, const bool *with_optional);
+/* Those in @names, between commas, go on and the rest go off. It may be NULL. */
+int counters_set_optional(const struct selection *link, const char *names);
 
 #endif

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "kernel/cgroupfs_tree.h"
 #include "kernel/restrack.h"
-#include "model/census.h"
+#include "model/survey.h"
 #include "ops/limit_steps.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
@@ -60,7 +60,7 @@ static int note_limit(const struct cgroup_account *account, enum kind key, uint6
 	err = count_uncharged(account, KIND_HCA_HANDLE, &contexts);
 	if (err || (!contexts && restrack_is_listed(&kinds[KIND_CTX], account->device)))
 		return err;
-	if (key > KIND_HCA_OBJECT && !kinds[key].name) {
+	if (!kinds[key].name && key > KIND_HCA_OBJECT) {
 		string_list_add(notes,
 				"Note: processes in %s used %s before they were counted there. The limit leaves out any %s that they made then, and the kernel does not say how many.",
 				account->path, account->device_name, name);
@@ -153,8 +153,7 @@ static int count_qps(const struct holding *holding, void *context)
 	return 0;
 }
 
-/* A QP stays with the cgroup that it was made in, so a rate cap misses a job that was moved under
- * it. */
+/* A QP stays with the cgroup that it was made in, so a cap misses a job that was moved in. */
 void limit_note_uncovered(const struct device *device, const char *path, uint64_t rate,
 			  struct string_list *notes)
 {

@@ -43,4 +43,7 @@ void limit_change_free(struct limit_change *change);
 void limit_note_uncovered(const struct device *device, const char *path, uint64_t rate,
 			  struct string_list *notes);
 
+/* Bind each QP to the pacing entry @index or, with 0, unbind each. A failure is undone. */
+int pace_change_qps(const struct device *device, const struct ranges *listed, uint32_t index);
+
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "ops/pace_qps.h"
+#include "ops/limits.h"
 
 #include <inttypes.h>
 

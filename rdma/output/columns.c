@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "output/columns.h"
+#include "output/writer.h"
 
 #include "base/error.h"
 #include "base/suggest.h"
@@ -42,10 +42,7 @@ static const char *label_of(const struct column *column)
 static int add_listed(struct columns *columns, const struct record_type *type,
 		      const struct output_options *options)
 {
-	AUTO_FREE char *list = xstrdup(options->columns);
-	char *rest = NULL;
-
-	for (char *label = strtok_r(list, ",", &rest); label; label = strtok_r(NULL, ",", &rest)) {
+	for_each_item(label, options->columns) {
 		int err;
 
 		vec_for_each(column, columns)
@@ -124,16 +121,14 @@ int columns_read(struct columns *columns, const struct record *record, struct va
 	struct column *column = columns->items, *end = vec_end(columns);
 
 	for (; column < end; column++, row++) {
-		int err;
-
 		/* The other members of this value stay as they started, all zeroes. */
 		if (column->number_attr) {
 			row->present = record_number(record, column->number_attr, &row->number);
 			continue;
 		}
-		err = record_get(record, column->field, row);
-		if (unlikely(err))
-			return err;
+		*row = record_get(record, column->field);
+		if (unlikely(row->err))
+			return row->err;
 		if (unlikely(column->pair_label) && row->present)
 			*row = pick_pair(column, row);
 		else if (unlikely(column->narrowing) && row->present)

@@ -8,26 +8,20 @@
 
 void human_add_value(struct buffer *out, const struct field *field, const struct value *value)
 {
-	void (*add)(struct buffer *, uint64_t);
+	static void (*const with_unit[FORMAT_PAIRS + 1])(struct buffer *, uint64_t) = {
+		[FORMAT_BYTES] = units_add_human_size,
+		[FORMAT_RATE] = units_add_human_rate,
+		[FORMAT_NANOSECONDS] = units_add_human_time,
+	};
 
-	switch (field->format) {
-	case FORMAT_BYTES:
-		add = units_add_human_size;
-		break;
-	case FORMAT_RATE:
-		add = units_add_human_rate;
-		break;
-	case FORMAT_NANOSECONDS:
-		add = units_add_human_time;
-		break;
-	default:
+	if (!with_unit[field->format]) {
 		format_add_value(out, field, value, ",");
 		return;
 	}
-	add(out, value->number);
+	with_unit[field->format](out, value->number);
 	if (value->limited) {
 		buffer_add_char(out, '/');
-		add(out, value->max);
+		with_unit[field->format](out, value->max);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Values for people: with units, and with a color to color them by. */
+/* Values for people: with units, and with a color. */
 #ifndef RDMA_OUTPUT_HUMAN_H
 #define RDMA_OUTPUT_HUMAN_H
 

@@ -53,9 +53,8 @@ void prometheus_number_label(struct buffer *labels, const char *name, uint64_t n
 	prometheus_label(labels, name, digits);
 }
 
-void prometheus_sample_with(struct exposition *exposition, size_t metric,
-			    const struct buffer *labels, const char *name, const char *text,
-			    struct value value)
+void prometheus_sample(struct exposition *exposition, size_t metric, const struct buffer *labels,
+		       const char *name, const char *text, struct value value)
 {
 	enum metric_unit unit = exposition->metrics[metric].unit;
 	struct buffer *out;

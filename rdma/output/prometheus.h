@@ -29,15 +29,8 @@ void prometheus_label(struct buffer *labels, const char *name, const char *text)
 void prometheus_number_label(struct buffer *labels, const char *name, uint64_t number);
 
 /* An absent value gives no sample. If @name is set, it and @text are one more label. */
-void prometheus_sample_with(struct exposition *exposition, size_t metric,
-			    const struct buffer *labels, const char *name, const char *text,
-			    struct value value);
-
-static inline void prometheus_sample(struct exposition *exposition, size_t metric,
-				     const struct buffer *labels, struct value value)
-{
-	prometheus_sample_with(exposition, metric, labels, NULL, NULL, value);
-}
+void prometheus_sample(struct exposition *exposition, size_t metric, const struct buffer *labels,
+		       const char *name, const char *text, struct value value);
 
 /* Append the metrics that have samples, and free those. */
 void prometheus_finish(struct exposition *exposition, struct buffer *out);

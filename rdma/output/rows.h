@@ -3,7 +3,7 @@
 #ifndef RDMA_OUTPUT_ROWS_H
 #define RDMA_OUTPUT_ROWS_H
 
-#include "output/columns.h"
+#include "output/writer.h"
 
 struct rows {
 	struct value **items;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "output/stdout.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -28,29 +26,23 @@ bool stdout_is_broken(void)
 	return write_error != 0;
 }
 
-void print_error(void)
+int print_error(void)
 {
 	write_out();
 	fputs(error_text(), stderr);
+	return EXIT_FAILURE;
 }
 
 int stdout_finish(void)
 {
-	if (!stdout_flush())
-		return EXIT_SUCCESS;
-	print_error();
-	return EXIT_FAILURE;
+	return stdout_flush() ? print_error() : EXIT_SUCCESS;
 }
 
 void print_notice(const char *format, ...)
 {
 	CLEANUP(buffer_free) struct buffer line = {};
-	AUTO_FREE char *text = NULL;
-	va_list args;
+	AUTO_FREE char *text = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	text_add_printable(&line, text);
 	write_out();
 	fprintf(stderr, "%s\n", buffer_string(&line));

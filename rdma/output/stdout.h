@@ -13,8 +13,8 @@ int stdout_flush(void);
 int stdout_finish(void);
 bool stdout_is_broken(void);
 
-/* Print the present error on stderr, after the output that came before it. */
-void print_error(void);
+/* Print the present error on stderr, after the output before it. Gives EXIT_FAILURE. */
+int print_error(void);
 /* One line for a person, on stderr. */
 void print_notice(const char *format, ...) PRINTF_LIKE(1);
 

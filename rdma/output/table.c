@@ -4,7 +4,6 @@
 #include <libsmartcols.h>
 #include <locale.h>
 #include <search.h>
-#include <stdio.h>
 
 #include "base/error.h"
 #include "base/path.h"

@@ -4,7 +4,6 @@
 #include "kernel/cgroupfs_tree.h"
 #include "kernel/device_netns.h"
 #include "kernel/remedy.h"
-#include "ops/counters.h"
 #include "ops/device.h"
 #include "ops/limits.h"
 #include "policy/policy.h"
@@ -122,8 +121,7 @@ static bool has_step_on(const struct settings *steps, const struct device *devic
 	return false;
 }
 
-/* A value that cannot be read counts as the default, so the change is tried and says what is wrong.
- */
+/* An unreadable value counts as the default, so the change is tried and says what is wrong. */
 static void read_present(const struct run *run, const struct settings *steps,
 			 struct settings *present)
 {
@@ -173,6 +171,7 @@ static int make_change(const struct run *run, const struct settings *steps,
 		       const struct setting *step)
 {
 	const struct selection link = { step->target, .port = step->port };
+	const bool with_optional = step->number & WITH_OPTIONAL_COUNTERS;
 	struct host *host = run->policy->host;
 
 	switch (step->kind) {
@@ -192,8 +191,7 @@ static int make_change(const struct run *run, const struct settings *steps,
 		return counters_set_optional(&link, *step->text ? step->text : NULL);
 	case SETTING_AUTO_MODE:
 		return counters_set_mode(&link, step->number & ~WITH_OPTIONAL_COUNTERS,
-					 step->number & WITH_OPTIONAL_COUNTERS ? &(bool){ true } :
-										 NULL);
+					 with_optional ? &with_optional : NULL);
 	default:
 		return set_limits(run, steps, step);
 	}
@@ -242,8 +240,7 @@ static int check_feature(const struct setting *step)
 	return limit_check(step->target->host, step->target, step->key);
 }
 
-/* An adapter's name and moderation come from udev and its driver, so any value may be the default.
- */
+/* udev and the driver choose an adapter's name and moderation, so any may be the default. */
 static bool was_set_by_hand(const struct setting *setting)
 {
 	return setting->kind != SETTING_NAME && !setting_is_default(setting) &&

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "policy/file.h"
+#include "policy/setting.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

@@ -7,9 +7,9 @@
 #include "kernel/device_netns.h"
 #include "kernel/feature.h"
 #include "kernel/restrack.h"
-#include "policy/file.h"
 #include "policy/policy.h"
 #include "policy/present.h"
+#include "policy/setting.h"
 #include "record/keyed.h"
 #include "uapi/rdma/rdma_ext.h"
 
@@ -95,9 +95,7 @@ static void find_counters(struct string_list *omissions, const struct device *de
 {
 	struct tally tally = { .omissions = omissions };
 
-	if (restrack_list(&(struct restrack_query){ &kinds[KIND_COUNTER], .link.device = device,
-						    .handler = count_counter,
-						    .context = &tally })) {
+	if (restrack_list_all(&kinds[KIND_COUNTER], device, count_counter, &tally)) {
 		string_list_add(omissions, "any counters on %s, which could not be listed",
 				device->name);
 		return;

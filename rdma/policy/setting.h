@@ -86,4 +86,10 @@ char *settings_spell(struct host *host, const struct settings *settings,
 /* Put the items of a list between commas in order, each once. Free the result. */
 char *setting_sort_names(const char *list);
 
+/*
+ * Add the settings of the file @name, which must outlive them, or none if any line is wrong.
+ * Their devices are references for inventory_find(), or "all". No device is looked for.
+ */
+int settings_read_file(struct host *host, struct settings *settings, const char *name);
+
 #endif

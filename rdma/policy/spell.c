@@ -37,8 +37,7 @@ static void add_limit(struct line *line, const struct setting *setting)
 				  setting->number);
 }
 
-/* The parser takes the mount point off a path that starts with it, so such a path needs it twice.
- */
+/* The parser takes the mount point off a path, so one that starts with it needs it twice. */
 static void add_cgroup(struct line *line, const char *mount_point, const char *path)
 {
 	AUTO_FREE char *spelt =

@@ -79,17 +79,14 @@ struct field {
 	enum format format;
 	const char *help;
 
-	/* The source: one of an nldev attribute, a key in its driver nests, MEMBER() or a function.
-	 */
+	/* The source: an nldev attribute, a key in its driver nests, MEMBER() or a function. */
 	uint16_t attr;
 	const char *key;
 	uint16_t offset;
 	enum member_type member;
-	/*
-	 * *@value comes in absent. What it points to must last until the next record. With
-	 * .get set, the other sources are there for the function to use.
+	/* What it gives must last until the next record. The other sources are there for its use.
 	 */
-	int (*get)(const struct record *record, const struct field *field, struct value *value);
+	struct value (*get)(const struct record *record, const struct field *field);
 
 	const struct names *names;
 	uint8_t detail; /* shown from this many -d on */

@@ -43,10 +43,7 @@ static int refuse_name(const struct field *field, const struct names *names, con
 
 static int parse_names(struct filter_term *term, const struct names *names)
 {
-	AUTO_FREE char *list = xstrdup(term->text);
-	char *rest = NULL;
-
-	for (char *typed = strtok_r(list, ",", &rest); typed; typed = strtok_r(NULL, ",", &rest)) {
+	for_each_item(typed, term->text) {
 		bool known = names->otherwise && strcasecmp(typed, names->otherwise) == 0;
 
 		term->unnamed |= known;
@@ -168,12 +165,11 @@ static bool value_matches(const struct filter_term *term, const struct value *va
 static int term_matches(const struct filter_term *term, const struct record *record)
 {
 	struct value value;
-	int err;
 
 	if (term->field->match)
 		return term->field->match(record, term);
-	err = record_get(record, term->field, &value);
-	return err ?: value.present && value_matches(term, &value);
+	value = record_get(record, term->field);
+	return value.err ?: value.present && value_matches(term, &value);
 }
 
 int filter_match(const struct filter *filter, const struct record *record)

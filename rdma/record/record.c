@@ -45,30 +45,27 @@ static struct value member_value(const void *member, enum member_type type)
 	}
 }
 
-static struct value attr_value(const struct nlattr *attr, enum format format)
+struct value record_get_any(const struct record *record, const struct field *field)
 {
-	struct attrs payload = attr_payload(attr);
-	struct value value = {};
+	const struct nlattr *attr = record_attr(record, field->attr);
 
-	if (format == FORMAT_STRING)
+	if (field->member)
+		return member_value((const char *)record->data + field->offset, field->member);
+	if (field->key)
+		return keyed_find(record->attrs, field->key, field->format == FORMAT_STRING);
+	if (field->format == FORMAT_STRING)
 		return text_value(attr_string(attr));
-	if (format != FORMAT_RAW) {
-		value.present = attr_number(attr, &value.number);
-		return value;
-	}
-	value.bytes = (const uint8_t *)payload.data;
-	value.count = payload.length;
-	value.present = attr != NULL;
-	return value;
+	if (field->format != FORMAT_RAW || !attr)
+		return attr_number_value(attr);
+	return (struct value){ .bytes = (const uint8_t *)(attr + 1),
+			       .count = attr_payload(attr).length,
+			       .present = true };
 }
 
-int record_get_any(const struct record *record, const struct field *field, struct value *value)
+const struct field *field_find(const struct record_type *type, const char *label)
 {
-	if (field->member)
-		*value = member_value((const char *)record->data + field->offset, field->member);
-	else if (field->key)
-		*value = keyed_find(record->attrs, field->key, field->format == FORMAT_STRING);
-	else
-		*value = attr_value(record_attr(record, field->attr), field->format);
-	return 0;
+	for_each_field(field, type)
+		if (streq(field->label, label))
+			return field;
+	return NULL;
 }

@@ -35,7 +35,7 @@ struct recipient {
 	void *context;
 };
 
-int recipient_take_attrs(struct attrs attrs, void *recipient);
+int recipient_take_attrs(struct attrs attrs, void *context);
 
 static inline int recipient_take_row(const struct recipient *recipient, const void *row)
 {
@@ -84,13 +84,11 @@ static inline struct value attr_number_value(const struct nlattr *attr)
 }
 
 /* The value from the field's own source, whether or not it has a .get function. */
-int record_get_any(const struct record *record, const struct field *field, struct value *value);
+struct value record_get_any(const struct record *record, const struct field *field);
 
-static inline int record_get(const struct record *record, const struct field *field,
-			     struct value *value)
+static inline struct value record_get(const struct record *record, const struct field *field)
 {
-	*value = (struct value){};
-	return (field->get ?: record_get_any)(record, field, value);
+	return (field->get ?: record_get_any)(record, field);
 }
 
 #endif

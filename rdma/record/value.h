@@ -53,6 +53,7 @@ struct value {
 	bool limited;	/* .number is use, and .max its limit: "qp 12/64", or qp and qp-max */
 	bool bracketed; /* .text is the name of a kernel module: [ib_core], except in JSON */
 	bool stable;	/* .text lasts to the last record, so equal pointers mean equal text */
+	int err;	/* why it could not be read, with the present message */
 };
 
 struct pair {
@@ -68,6 +69,11 @@ struct pair {
 static inline struct value number_value(uint64_t number)
 {
 	return (struct value){ .number = number, .present = true };
+}
+
+static inline struct value number_if(bool is_present, uint64_t number)
+{
+	return is_present ? number_value(number) : (struct value){};
 }
 
 /* A sum is absent until one of its terms is present. */
@@ -98,9 +104,10 @@ static inline struct value ranges_value(const struct ranges *set)
 	return (struct value){ .ranges = set->items, .count = set->count, .present = true };
 }
 
+/* Absent if there are none. */
 static inline struct value pairs_value(const struct pair *pairs, size_t count)
 {
-	return (struct value){ .pairs = pairs, .count = count, .present = true };
+	return (struct value){ .pairs = pairs, .count = count, .present = count };
 }
 
 #endif

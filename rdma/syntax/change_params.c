@@ -94,13 +94,11 @@ const struct param statistic_unset_params[] = {
 /* "off", or "CRITERIA on". The number is the mask. */
 static int parse_criteria(struct arg *arg)
 {
-	AUTO_FREE char *list = xstrdup(arg->word);
 	const char *next;
 
 	if (abbreviates(arg->word, "off"))
 		return 0;
-	for (char *rest = list; rest;) {
-		const char *criterion = strsep(&rest, ",");
+	for_each_piece(criterion, arg->word, ",") {
 
 		if (streq(criterion, "type"))
 			arg->number |= RDMA_COUNTER_MASK_QP_TYPE;

@@ -10,32 +10,31 @@
 #include "base/suggest.h"
 #include "base/units.h"
 
-enum {
-	OPTION_WORD = 1,
-	OPTION_TABLE = CHAR_MAX + 1,
-	OPTION_COLUMNS,
-	OPTION_SORT,
-	OPTION_INTERVAL,
-	OPTION_COUNT,
-	OPTION_FROM
-};
+#define OPTION_WORD 1
+#define LONG_ONLY(place) (CHAR_MAX + (place))
+#define INTO(member) offsetof(struct options, member)
 
 const struct option_info option_table[] = {
-	{ "version", 'V', NULL, "print the version" },
-	{ "help", 'h', NULL, "print help for the command" },
-	{ "details", 'd', NULL, "more fields; given twice, also the driver's" },
-	{ "json", 'j', NULL, "print JSON" },
-	{ "pretty", 'p', NULL, "indent JSON" },
-	{ "raw", 'r', NULL, "the driver's own bytes for a qp, cq, mr or srq" },
-	{ "oneline", 'o', NULL, "keep each record on one line" },
-	{ "batch", 'b', "FILE", "run the commands in FILE; - is standard input" },
-	{ "force", 'f', NULL, "go on with a batch after a failure" },
-	{ "table", OPTION_TABLE, NULL, "an aligned table, with units and a header" },
-	{ "columns", OPTION_COLUMNS, "LIST", "only these fields; a table, unless with -j" },
-	{ "sort", OPTION_SORT, "KEY", "sort by this field; -KEY for largest first" },
-	{ "interval", OPTION_INTERVAL, "SECONDS", "rates in place of totals, this often" },
-	{ "count", OPTION_COUNT, "N", "stop after N intervals" },
-	{ "from", OPTION_FROM, "FILE", "read a recording of 'rdma report', not this host" },
+	{ "version", 'V', INTO(version), NULL, "print the version" },
+	{ "help", 'h', INTO(help), NULL, "print help for the command" },
+	{ "details", 'd', INTO(output.detail), NULL,
+	  "more fields; given twice, also the driver's" },
+	{ "json", 'j', INTO(json), NULL, "print JSON" },
+	{ "pretty", 'p', INTO(output.pretty), NULL, "indent JSON" },
+	{ "raw", 'r', INTO(raw), NULL, "the driver's own bytes for a qp, cq, mr or srq" },
+	{ "oneline", 'o', INTO(output.oneline), NULL, "keep each record on one line" },
+	{ "batch", 'b', INTO(batch), "FILE", "run the commands in FILE; - is standard input" },
+	{ "force", 'f', INTO(force), NULL, "go on with a batch after a failure" },
+	{ "table", LONG_ONLY(1), INTO(table), NULL, "an aligned table, with units and a header" },
+	{ "columns", LONG_ONLY(2), INTO(output.columns), "LIST",
+	  "only these fields; a table, unless with -j" },
+	{ "sort", LONG_ONLY(3), INTO(output.sort), "KEY",
+	  "sort by this field; -KEY for largest first" },
+	{ "interval", LONG_ONLY(4), INTO(typed_interval), "SECONDS",
+	  "rates in place of totals, this often" },
+	{ "count", LONG_ONLY(5), INTO(typed_count), "N", "stop after N intervals" },
+	{ "from", LONG_ONLY(6), INTO(from), "FILE",
+	  "read a recording of 'rdma report', not this host" },
 	{},
 };
 
@@ -88,21 +87,33 @@ static int refuse_option(const char *word)
 	return suggest_hint(&suggestions, -EINVAL);
 }
 
-static int settle_format(struct output_options *output, bool json, bool table)
+static int store(struct options *options, int letter, const char *word)
 {
-	if (json && table)
-		return fail("-j and --table are two formats; choose one.");
-	if (json)
-		output->format = OUTPUT_JSON;
-	else if (table || output->columns)
-		output->format = OUTPUT_TABLE;
+	const struct option_info *info = option_table;
+
+	while (info->name && info->letter != letter)
+		info++;
+	if (!info->name)
+		return letter == ':' ? fail("%s option requires an argument", word) :
+				       refuse_option(word);
+	if (letter == 'd')
+		options->output.detail++;
+	else if (info->metavar)
+		*(const char **)((char *)options + info->offset) = optarg;
+	else
+		*((bool *)options + info->offset) = true;
 	return 0;
 }
 
-static int settle_repeats(struct options *options, const char *interval, const char *count)
+static int settle(struct options *options)
 {
+	const char *interval = options->typed_interval, *count = options->typed_count;
 	const uint64_t shortest = NSEC_PER_SEC / 100, longest = NSEC_PER_SEC * 24 * 60 * 60;
 
+	if (options->json && options->table)
+		return fail("-j and --table are two formats; choose one.");
+	if (options->json || options->table || options->output.columns)
+		options->output.format = options->json ? OUTPUT_JSON : OUTPUT_TABLE;
 	if (interval && (!units_parse_seconds(interval, &options->interval) ||
 			 options->interval < shortest || options->interval > longest))
 		return fail("--interval must be from 0.01 to 86400 seconds, not '%s'.", interval);
@@ -116,80 +127,29 @@ static int settle_repeats(struct options *options, const char *interval, const c
 int options_parse(int argc, char **argv, struct options *options, struct words *words)
 {
 	struct getopt_tables tables = {};
-	const char *interval = NULL, *repeats = NULL;
-	bool json = false, table = false;
-	int count = 0;
+	int count = 0, err = 0;
 
 	make_getopt_tables(&tables);
 	*options = (struct options){};
 	/* Make getopt start afresh, and leave optind at the first argument. */
 	optind = 0;
-	(void)getopt(1, argv, tables.shorts);
+	getopt(1, argv, tables.shorts);
 
-	while (optind < argc && !streq(argv[optind], "--")) {
+	while (!err && !options->version && optind < argc && !streq(argv[optind], "--")) {
 		const char *word = argv[optind];
+		int letter;
 
 		/* To iproute2 this has one meaning. */
 		if (streq(word, "--f"))
 			argv[optind] = "--force";
-		switch (next_option(argc, argv, &tables)) {
-		case OPTION_WORD:
+		letter = next_option(argc, argv, &tables);
+		if (letter == OPTION_WORD)
 			argv[++count] = optarg;
-			break;
-		case 'V':
-			options->version = true;
-			return 0;
-		case 'h':
-			options->help = true;
-			break;
-		case 'd':
-			options->output.detail++;
-			break;
-		case 'j':
-			json = true;
-			break;
-		case 'p':
-			options->output.pretty = true;
-			break;
-		case 'r':
-			options->raw = true;
-			break;
-		case 'o':
-			options->output.oneline = true;
-			break;
-		case 'b':
-			options->batch = optarg;
-			break;
-		case 'f':
-			options->force = true;
-			break;
-		case OPTION_TABLE:
-			table = true;
-			break;
-		case OPTION_COLUMNS:
-			options->output.columns = optarg;
-			break;
-		case OPTION_SORT:
-			options->output.sort = optarg;
-			break;
-		case OPTION_INTERVAL:
-			interval = optarg;
-			break;
-		case OPTION_COUNT:
-			repeats = optarg;
-			break;
-		case OPTION_FROM:
-			options->from = optarg;
-			break;
-		case ':':
-			return fail("%s option requires an argument", word);
-		default:
-			return refuse_option(word);
-		}
+		else
+			err = store(options, letter, word);
 	}
 	while (optind < argc)
 		argv[++count] = argv[optind++];
 	*words = (struct words){ argv + 1, count };
-	return settle_format(&options->output, json, table) ?:
-		       settle_repeats(options, interval, repeats);
+	return err || options->version ? err : settle(options);
 }

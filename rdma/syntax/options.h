@@ -7,8 +7,8 @@
 
 struct options {
 	struct output_options output;
-	bool raw, force, help, version;
-	const char *batch, *from;
+	bool raw, force, help, version, json, table;
+	const char *batch, *from, *typed_interval, *typed_count;
 	char **typed;	   /* the whole command line, for a program that takes over */
 	uint64_t interval; /* in nanoseconds; 0 for none */
 	uint64_t count;	   /* of intervals; 0 for no end */
@@ -16,7 +16,8 @@ struct options {
 
 struct option_info {
 	const char *name;
-	int letter;	     /* above CHAR_MAX if it has none */
+	int letter;    /* above CHAR_MAX if it has none */
+	size_t offset; /* in struct options, of a string if it takes a value, or else of a flag */
 	const char *metavar; /* NULL if it takes no value */
 	const char *help;
 };

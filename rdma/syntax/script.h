@@ -3,8 +3,6 @@
 #ifndef RDMA_SYNTAX_SCRIPT_H
 #define RDMA_SYNTAX_SCRIPT_H
 
-#include <stdio.h>
-
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "syntax/words.h"

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "kernel/recording_file.h"
-#include "model/selection.h"
 
 #define DEVICE_LIST_MAX 65536
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parameters of the commands that take a survey, two of which go on in programs of their own.
- */
+/* The parameters of the commands that take a survey. Two go on in programs of their own. */
 #ifndef RDMA_SYNTAX_SURVEY_PARAMS_H
 #define RDMA_SYNTAX_SURVEY_PARAMS_H
 
@@ -39,8 +38,7 @@ static inline size_t metrics_limit(const struct arg *args)
 	return args[METRICS_LIMIT].given ? args[METRICS_LIMIT].number : 500;
 }
 
-/* What such a program makes of the command line, which "rdma" has checked and passed on as it was.
- */
+/* What such a program makes of the command line, which "rdma" has checked and passed on. */
 struct program {
 	struct host host;
 	struct options options;

@@ -24,8 +24,7 @@ static inline const char *words_take(struct words *words)
 	return *words->next++;
 }
 
-/* Take out the first "--", which only ends the options. Gives how many words came after it, or -1.
- */
+/* Take out the first "--", which only ends the options. Gives how many words follow, or -1. */
 static inline ssize_t words_drop_dashes(struct words *words)
 {
 	char **items = (char **)words->next;

@@ -5,7 +5,7 @@
 
 #include "cli/request.h"
 #include "host/host.h"
-#include "policy/file.h"
+#include "policy/setting.h"
 #include "syntax/script.h"
 
 static const char *save(const void *data, size_t size)

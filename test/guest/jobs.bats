@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # Job names where the path alone does not settle them. test/unit/job.c has the layouts.
+# shellcheck disable=SC2016 # jq has variables
 
 load ../lib/helpers
 load ../lib/cgroups
@@ -15,9 +16,10 @@ teardown() {
 	if [ -d $V1 ]; then
 		remove_cgroups_below $V1
 		# The hierarchy outlives its mount while a removed cgroup has yet to be freed.
+		# shellcheck disable=SC2317 # wait_until calls it
 		is_gone() {
-			umount $V1
-			! grep -q name=jobs /proc/self/cgroup || ! mount -t cgroup -o none,name=jobs jobs $V1
+			umount "$V1"
+			! grep -q name=jobs /proc/self/cgroup || ! mount -t cgroup -o none,name=jobs jobs "$V1"
 		}
 		wait_until is_gone
 		rmdir $V1

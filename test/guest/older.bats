@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # What an older kernel cannot do is refused with the reason, and what it cannot list is absent.
 # shellcheck disable=SC2154 # capture sets output and stderr
+# shellcheck disable=SC2030,SC2031 # each test sets its own status and output
 
 load ../lib/helpers
 

@@ -86,11 +86,11 @@ agrees_on_qps() {
 @test "filters, columns and sorting select as jq does" {
 	local all
 	all=$(rdma --from "$FULL" -j -d resource show qp)
-	succeeds rdma --from "$FULL" -j -d resource show qp job slurm:1 state rts,err
+	succeeds rdma --from "$FULL" -j -d resource show qp job slurm:1 state init,err
 	assert_json --argjson all "$all" \
-		'length > 1 and . == ($all | map(select(.comm == "train" and (.state | IN("RTS", "ERR")))))'
-	succeeds rdma --from "$FULL" -j resource show qp --columns lqpn,comm --sort=-lqpn
-	assert_json --argjson all "$all" '. == ($all | map({ lqpn, comm }) | sort_by(-.lqpn))'
+		'length > 1 and . == ($all | map(select(.comm == "train" and (.state | IN("INIT", "ERR")))))'
+	succeeds rdma --from "$FULL" -j resource show qp --columns lqpn,state --sort=-lqpn
+	assert_json --argjson all "$all" '. == ($all | map({ lqpn, state }) | sort_by(-.lqpn))'
 }
 
 @test "the sender comes first, at a rate that its port bears out" {
@@ -147,7 +147,7 @@ counts_qps_in_metrics() {
 	local expected
 	expected=$(rdma --from "$FILE" -j resource | jq 'map(.qp) | add // 0')
 	capture rdma --from "$FILE" metrics
-	assert_equal "$(awk '/^rdmatool_device_objects.*kind="qp"/ && !/netns=/ { sum += $NF } END { print sum + 0 }' \
+	assert_equal "$(awk '/^rdmatool_objects.*kind="qp"/ && !/netns=/ { sum += $NF } END { print sum + 0 }' \
 		<<<"$output")" "$expected"
 }
 
@@ -159,8 +159,8 @@ counts_qps_in_metrics() {
 	screen_open 140 30 rdma --from "$FULL" top by job
 	shows '^rxe0/1 +ACTIVE '
 	shows 'slurm:1 .* 24/26 .* 100 Mbit/s'
-	press r
-	shows 'reversed'
+	press Left r
+	shows 'sorted by CAP reversed'
 	press / s l u r m : 2 Enter
 	shows '^By job: 1 with slurm:2'
 	press Enter

@@ -51,6 +51,7 @@ run_slurm() {
 	wait_until test -S /run/munge/munge.socket.2
 	slurmctld -D 2>/var/log/slurmctld &
 	in-cgroup /system.slice/slurmd.service slurmd -D &
+	# shellcheck disable=SC2317 # wait_until calls it
 	is_settled() { has_ended $! || [ "$(sinfo -h -o %t)" = idle ]; }
 	wait_until is_settled
 	is_running $!

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The drivers' names are those of Linux 7.3, in the files named below drivers/infiniband/. */
-#include "model/counter_names.h"
 #include "harness/check.h"
+#include "model/statistic.h"
 
 /* A failure lists the names that mean something else. They are separated by '|'. */
 #define CHECK_NAMES(class, names)                              \

@@ -34,7 +34,8 @@ static struct reading *reading_of(struct moment moment, uint64_t seconds)
 	moment.second.lqpn = 11;
 	vec_push(&reading->qps, moment.first);
 	vec_push(&reading->qps, moment.second);
-	vec_push(&reading->qp_dumps, (struct qp_dump){ &device, seconds * NSEC_PER_SEC });
+	*(uint64_t *)idmap_need(&reading->dump_times, device.index, sizeof(uint64_t)) =
+		seconds * NSEC_PER_SEC;
 	vec_push(&reading->port_packets,
 		 (struct port_packets){ &device, 1, moment.port_packets, moment.port_packets });
 	return reading;

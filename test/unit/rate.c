@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/rate.h"
+#include "model/statistic.h"
 
 #include "base/clock.h"
 #include "harness/check.h"

@@ -33,6 +33,8 @@ static const char *print(struct output_options options, const struct row *rows, 
 	int err;
 
 	dup2(file, STDOUT_FILENO);
+	if (real_stdout < 0)
+		abort();
 	err = sink_open(&sink, &type, &options, NULL);
 	for (size_t i = 0; i < count && !err; i++)
 		err = sink_put(sink, &(struct record){ .data = &rows[i] });

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma cgroup */
-#include "cmd/cgroup/cgroup.h"
-
 #include "cmd/commands.h"
 
 /* Any other word is more likely a mistyped command, and is answered as one. */

@@ -4,8 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "cli/request.h"
-#include "cmd/cgroup/cgroup.h"
+#include "cmd/commands.h"
 #include "ops/limits.h"
 #include "output/stdout.h"
 #include "syntax/change_params.h"

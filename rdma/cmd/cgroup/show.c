@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma cgroup show */
 #include "base/error.h"
-#include "cli/request.h"
-#include "cmd/cgroup/cgroup.h"
+#include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/cgroupfs.h"
@@ -62,7 +61,7 @@ struct showing {
 	bool terse;
 	bool found;
 
-	struct cgroup_caps caps;
+	struct cgroup_caps *caps;
 	size_t next_cap; /* those before it have been shown */
 };
 
@@ -75,16 +74,15 @@ static struct key_values values_of(const struct cgroup_figures *figures, bool te
 	if (figures->has_used)
 		values.use = limited ? limited_value(figures->used, figures->max) :
 				       number_value(figures->used);
-	if (figures->has_peak && (!terse || limited))
-		values.peak = number_value(figures->peak);
-	if (figures->has_refused && (!terse || figures->refused))
-		values.refused = number_value(figures->refused);
+	values.peak = number_if(figures->has_peak && (!terse || limited), figures->peak);
+	values.refused =
+		number_if(figures->has_refused && (!terse || figures->refused), figures->refused);
 	return values;
 }
 
 static int emit_row(struct showing *showing, struct row *row, const struct device *device)
 {
-	const struct cgroup_cap *cap = cgroup_cap_in_force(&showing->caps, row->path, device);
+	const struct cgroup_cap *cap = cgroup_cap_in_force(showing->caps, row->path, device);
 	const struct device *wanted = showing->request->args[SHOW_DEV].link.device;
 
 	showing->found = true;
@@ -121,8 +119,8 @@ static int show_caps_before(struct showing *showing, const struct cgroup_account
 {
 	int err = 0;
 
-	for (; !err && showing->next_cap < showing->caps.count; showing->next_cap++) {
-		struct cgroup_cap *cap = &showing->caps.items[showing->next_cap];
+	for (; !err && showing->next_cap < showing->caps->count; showing->next_cap++) {
+		struct cgroup_cap *cap = &showing->caps->items[showing->next_cap];
 
 		if (account && cgroup_caps_compare_paths(cap->path, account->path) >= 0)
 			break;
@@ -135,7 +133,7 @@ static int show_caps_before(struct showing *showing, const struct cgroup_account
 static int list_account(const struct cgroup_account *account, void *context)
 {
 	struct showing *showing = context;
-	struct cgroup_cap *own = cgroup_cap_of(&showing->caps, account->path, account->device);
+	struct cgroup_cap *own = cgroup_cap_of(showing->caps, account->path, account->device);
 
 	if (own)
 		own->seen = true;
@@ -163,14 +161,9 @@ static int show_one(struct showing *showing)
 		return err;
 	err = device_list(showing->request->host, &devices);
 	for_each_device(device, devices)
-		if (!err && cgroup_cap_in_force(&showing->caps, showing->path, device))
+		if (!err && cgroup_cap_in_force(showing->caps, showing->path, device))
 			err = show_cap_alone(showing, showing->path, device);
 	return err;
-}
-
-static void end_showing(struct showing *showing)
-{
-	cgroup_caps_free(&showing->caps);
 }
 
 static int cgroup_of_process(struct task *task, const char **path)
@@ -191,8 +184,9 @@ static int run_show(struct request *request)
 {
 	const struct output_options *output = &request->options->output;
 	const struct arg *pid = &request->args[SHOW_PID];
-	CLEANUP(end_showing)
+	CLEANUP(cgroup_caps_free) struct cgroup_caps caps = {};
 	struct showing showing = {
+		.caps = &caps,
 		.request = request,
 		.path = request->args[SHOW_PATH].text,
 		.terse = output->format != OUTPUT_JSON && !output->detail && !output->columns &&
@@ -204,7 +198,7 @@ static int run_show(struct request *request)
 		return fail("Please provide only one of: PATH, pid.");
 	err = pid->given ? cgroup_of_process(task_get(request->host, pid->number), &showing.path) :
 			   0;
-	err = err ?: cgroup_caps_read(request->host, &showing.caps, showing.path);
+	err = err ?: cgroup_caps_read(request->host, &caps, showing.path);
 	if (err || !showing.path)
 		return err ?: show_all(&showing);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma dev show */
-#include "cli/request.h"
-#include "cmd/dev/dev.h"
+#include "cmd/commands.h"
 #include "cmd/fields.h"
 #include "kernel/sysfs.h"
 
@@ -58,20 +57,18 @@ static const struct names node_type_names = { NAMES(node_types), .otherwise = "u
 static const struct names device_type_names = { NAMES(device_types), .otherwise = "unknown" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
-static int get_pci(const struct record *record, const struct field *, struct value *value)
+static struct value get_pci(const struct record *record, const struct field *)
 {
 	static char *address;
 
 	free(address);
 	address = sysfs_pci_address(record->device);
-	*value = text_value(address);
-	return 0;
+	return text_value(address);
 }
 
-static int get_numa_node(const struct record *record, const struct field *, struct value *value)
+static struct value get_numa_node(const struct record *record, const struct field *)
 {
-	*value = sysfs_numa_node(record->device);
-	return 0;
+	return sysfs_numa_node(record->device);
 }
 
 static const struct field fields[] = {
@@ -104,14 +101,10 @@ static int show_device(struct request *request, const struct selection *link)
 				    &(struct recipient){ link->device, request_emit, request });
 }
 
-static int run_show(struct request *request)
-{
-	return request_each_device(request, request_link(request), show_device);
-}
-
 const struct command dev_show = {
 	.help = "show devices",
-	.run = run_show,
+	.run = run_on_devices,
+	.visit = show_device,
 	.params = (const struct param[]){ { .kind = &arg_device, .help = "only this device" }, {} },
 	.records = &dev_records,
 };

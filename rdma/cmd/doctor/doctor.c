@@ -2,13 +2,9 @@
 /* rdma doctor */
 #include "cmd/doctor/doctor.h"
 
-#include <linux/capability.h>
-#include <stdarg.h>
-
 #include "base/error.h"
 #include "cmd/commands.h"
 #include "cmd/fields.h"
-#include "kernel/caller.h"
 #include "kernel/remedy.h"
 #include "syntax/survey_params.h"
 
@@ -48,21 +44,6 @@ static const struct field fields[] = {
 
 static const struct record_type finding_records = { "doctor", fields, .unfiltered = true };
 
-void report(struct examination *examination, struct finding finding, const char *format, ...)
-{
-	const struct record record = { .device = finding.device, .data = &finding };
-	AUTO_FREE char *message = NULL;
-	va_list args;
-
-	va_start(args, format);
-	message = xvasprintf(format, args);
-	va_end(args);
-	finding.message = message;
-	examination->request->failed |= finding.level == LEVEL_ERROR;
-	if (!examination->err)
-		examination->err = request_emit(&record, examination->request);
-}
-
 static void report_tier(struct examination *examination, const struct device *device)
 {
 	struct host *host = examination->request->host;
@@ -79,28 +60,16 @@ static void report_tier(struct examination *examination, const struct device *de
 	}
 }
 
-/* Most of what a survey reads is open to all, so rights are named only if they were lacking. */
-static void report_unread(struct examination *examination, enum part part, int err)
+static void report_unread(struct examination *examination, enum part part)
 {
-	struct host *host = examination->request->host;
-	bool lacks_rights =
-		(err == -EACCES || err == -EPERM) &&
-		!(caller_has(host, CAP_DAC_OVERRIDE) && caller_has(host, CAP_SYS_PTRACE));
-	AUTO_FREE char *rights =
-		xasprintf("This needs CAP_DAC_OVERRIDE and CAP_SYS_PTRACE on the host: %s.",
-			  caller_remedy(host));
 	AUTO_FREE char *message = error_save();
 	char *rest = message;
-	const char *cause = strsep(&rest, "\n"), *remedy = NULL;
+	const char *cause = strsep(&rest, "\n"), *remedy = "'dmesg' may say more.";
 
 	/* An error's last line is its remedy. */
 	while (rest && *rest)
 		remedy = strsep(&rest, "\n");
-	if (!remedy && lacks_rights)
-		remedy = rights;
-	report(examination,
-	       (struct finding){ LEVEL_WARNING, "survey",
-				 .remedy = remedy ?: "'dmesg' may say more." },
+	report(examination, (struct finding){ LEVEL_WARNING, "survey", .remedy = remedy },
 	       "Not all %s could be read: %s", part_names[part], cause);
 }
 
@@ -111,13 +80,9 @@ static void take_survey(struct examination *examination)
 	const struct scope scope = { examination->request->args[DOCTOR_DEVICES].word,
 				     .processes = true, .maxima = true };
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		int err = survey_read(&examination->survey, examination->request->host, parts[i],
-				      &scope);
-
-		if (err)
-			report_unread(examination, parts[i], err);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (survey_read(&examination->survey, examination->request->host, parts[i], &scope))
+			report_unread(examination, parts[i]);
 }
 
 static int run_doctor(struct request *request)

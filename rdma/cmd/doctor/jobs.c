@@ -2,7 +2,6 @@
 /* Limits that are near or reached, and QPs that have failed. */
 #include <inttypes.h>
 #include <linux/capability.h>
-#include <unistd.h>
 
 #include "base/units.h"
 #include "cmd/doctor/doctor.h"

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma link */
-#include "cmd/link/link.h"
-
-#include "cli/request.h"
 #include "cmd/commands.h"
+
 #include "ops/device.h"
 #include "syntax/change_params.h"
 

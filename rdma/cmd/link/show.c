@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma link show */
-#include "cli/request.h"
+#include "cmd/commands.h"
 #include "cmd/fields.h"
-#include "cmd/link/link.h"
 #include "kernel/sysfs.h"
 #include "kernel/verbs.h"
 #include "model/value_names.h"
@@ -68,27 +67,22 @@ static const char *const capabilities[] = {
 static const struct names physical_state_names = { NAMES(physical_states), .otherwise = "UNKNOWN" };
 static const struct names capability_names = { NAMES(capabilities), .otherwise = "UNKNOWN" };
 
-static int get_link_layer(const struct record *record, const struct field *, struct value *value)
+static struct value get_link_layer(const struct record *record, const struct field *)
 {
-	*value = stable_text_value(sysfs_link_layer(record->device, record_port(record)));
-	return 0;
+	return stable_text_value(sysfs_link_layer(record->device, record_port(record)));
 }
 
-static int get_rate(const struct record *record, const struct field *, struct value *value)
+static struct value get_rate(const struct record *record, const struct field *)
 {
-	*value = sysfs_port_rate(record);
-	return 0;
+	return sysfs_port_rate(record);
 }
 
-static int get_mtu(const struct record *record, const struct field *, struct value *value)
+static struct value get_mtu(const struct record *record, const struct field *)
 {
-	uint16_t mtu = record_port(record) <= UINT8_MAX ?
-			       verbs_facts(record->device, false)->mtus[record_port(record)] :
-			       0;
+	uint32_t port = record_port(record);
+	uint16_t mtu = port <= UINT8_MAX ? verbs_facts(record->device, false)->mtus[port] : 0;
 
-	if (mtu)
-		*value = number_value(mtu);
-	return 0;
+	return number_if(mtu, mtu);
 }
 
 static const struct field fields[] = {
@@ -122,14 +116,10 @@ static int show_port(struct request *request, const struct selection *link)
 			    request);
 }
 
-static int run_show(struct request *request)
-{
-	return request_each_port(request, request_link(request), show_port);
-}
-
 const struct command link_show = {
 	.help = "show ports",
-	.run = run_show,
+	.run = run_on_ports,
+	.visit = show_port,
 	.params =
 		(const struct param[]){ { .kind = &arg_ports, .help = "only this device or port" },
 					{} },

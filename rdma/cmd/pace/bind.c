@@ -7,7 +7,6 @@
 #include "cmd/pace/pace.h"
 #include "kernel/remedy.h"
 #include "ops/limits.h"
-#include "ops/pace_qps.h"
 
 enum {
 	BIND_DEV,

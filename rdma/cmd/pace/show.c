@@ -3,26 +3,20 @@
 #include "cli/request.h"
 #include "cmd/fields.h"
 #include "cmd/pace/pace.h"
+#include "cmd/res/res.h"
 #include "kernel/cgroup_path.h"
 #include "kernel/pace.h"
 #include "kernel/remedy.h"
 
-static const struct param params[] = {
-	{ "dev", &arg_device, .help = "only this device" },
-	{},
-};
-
 /* A device that cannot pace has nothing to list, unless it was asked for or the kernel is why. */
 static int run_show(struct request *request)
 {
-	const struct selection *links = request_link(request);
-	const link_visitor *visit = request->command->data;
 	const struct device_array *devices;
 	int err = device_list(request->host, &devices);
 
 	if (devices->count && !device_has(devices->items[0], FEATURE_FAMILY))
 		err = feature_require(devices->items[0], FEATURE_PACING);
-	return err ?: request_each_device(request, links, *visit);
+	return err ?: run_on_devices(request);
 }
 
 static bool is_left_out(const struct request *request, const struct selection *link)
@@ -70,51 +64,32 @@ static int list_entries(struct request *request, const struct selection *link)
 static const struct command show_entries = {
 	.help = "show the entries of the rate table",
 	.run = run_show,
-	.data = &(const link_visitor){ list_entries },
-	.params = params,
+	.visit = list_entries,
+	.params = per_device_params,
 	.records = &(const struct record_type){ "pace", .fields = pace_entry_fields },
 };
 
-static int get_id(const struct record *record, enum pace_kind kind, struct value *value)
+/* The field's .offset is an enum pace_kind. */
+static struct value get_id(const struct record *record, const struct field *field)
 {
 	const struct pace_binding *binding = record->data;
 
-	if (binding->target.kind == kind)
-		*value = number_value(binding->target.id);
-	return 0;
-}
-
-static int get_lqpn(const struct record *record, const struct field *, struct value *value)
-{
-	return get_id(record, PACE_QP, value);
-}
-
-static int get_pid(const struct record *record, const struct field *, struct value *value)
-{
-	return get_id(record, PACE_PROCESS, value);
-}
-
-static int get_cgroup_id(const struct record *record, const struct field *, struct value *value)
-{
-	return get_id(record, PACE_CGROUP, value);
+	return number_if(binding->target.kind == field->offset, binding->target.id);
 }
 
 /* After an exit, the pid may be another process's. */
-static int get_name(const struct record *record, const struct field *, struct value *value)
+static struct value get_name(const struct record *record, const struct field *)
 {
 	const struct pace_binding *binding = record->data;
 
-	if (binding->target.kind == PACE_PROCESS && !binding->exited)
-		*value = stable_text_value(
-			task_comm(task_get(record->device->host, binding->target.id)));
-	return 0;
+	if (binding->target.kind != PACE_PROCESS || binding->exited)
+		return (struct value){};
+	return stable_text_value(task_comm(task_get(record->device->host, binding->target.id)));
 }
 
-static int get_exited(const struct record *record, const struct field *, struct value *value)
+static struct value get_exited(const struct record *record, const struct field *)
 {
-	if (((const struct pace_binding *)record->data)->exited)
-		*value = number_value(true);
-	return 0;
+	return number_if(((const struct pace_binding *)record->data)->exited, true);
 }
 
 /* Beside a v1 mount, a binding's path is in another hierarchy and cannot be looked for there. */
@@ -128,8 +103,8 @@ static const struct field binding_fields[] = {
 	{ "index", FORMAT_UINT, "its entry", MEMBER(struct pace_binding, entry.index) },
 	{ "rate", FORMAT_RATE, "that entry's rate",
 	  MEMBER(struct pace_binding, entry.params.rate) },
-	{ "lqpn", FORMAT_UINT, "the QP that is bound", .get = get_lqpn },
-	{ "pid", FORMAT_UINT, "the process that is bound", .get = get_pid },
+	{ "lqpn", FORMAT_UINT, "the QP that is bound", .offset = PACE_QP, .get = get_id },
+	{ "pid", FORMAT_UINT, "the process that is bound", .offset = PACE_PROCESS, .get = get_id },
 	{ "comm", FORMAT_STRING, "name of that process", .get = get_name },
 	{ "exited", FORMAT_BOOL, "that process is gone, but its QPs live on", .get = get_exited },
 	{ "cgroup", FORMAT_STRING, "the cgroup that is bound; as a filter, with all below it",
@@ -138,7 +113,8 @@ static const struct field binding_fields[] = {
 	{ "bytes", FORMAT_BYTES, "bytes sent under it", MEMBER(struct pace_binding, bytes) },
 	{ "wait-ns", FORMAT_NANOSECONDS, "time for which it has kept some QP waiting",
 	  MEMBER(struct pace_binding, wait_ns) },
-	{ "cgroup-id", FORMAT_UINT, "id of the cgroup", .get = get_cgroup_id, .detail = 1 },
+	{ "cgroup-id", FORMAT_UINT, "id of the cgroup", .offset = PACE_CGROUP, .get = get_id,
+	  .detail = 1 },
 	{ "owns-entry", FORMAT_BOOL, "whether it has its own allocation, as from 'rdma cgroup set'",
 	  MEMBER(struct pace_binding, owns_entry), .detail = 1 },
 	{},
@@ -154,8 +130,8 @@ static int list_bindings(struct request *request, const struct selection *link)
 static const struct command show_bindings = {
 	.help = "show who is bound, what they sent and how long they waited",
 	.run = run_show,
-	.data = &(const link_visitor){ list_bindings },
-	.params = params,
+	.visit = list_bindings,
+	.params = per_device_params,
 	.records = &(const struct record_type){ "pace-binding", .fields = binding_fields },
 };
 
@@ -190,8 +166,8 @@ static int list_limits(struct request *request, const struct selection *link)
 static const struct command show_limits = {
 	.help = "show what each device can pace",
 	.run = run_show,
-	.data = &(const link_visitor){ list_limits },
-	.params = params,
+	.visit = list_limits,
+	.params = per_device_params,
 	.records = &(const struct record_type){ "pace-limits", limit_fields, .unfiltered = true },
 };
 

@@ -84,26 +84,24 @@ static char *address_text(const struct field *field, const struct endpoint *endp
 	return last->text;
 }
 
-static int get_endpoint(const struct record *record, const struct field *field, struct value *value)
+static struct value get_endpoint(const struct record *record, const struct field *field)
 {
 	struct endpoint endpoint;
+	char *text;
 
-	if (read_endpoint(record, field, &endpoint)) {
-		char *text = address_text(field, &endpoint);
-
-		*format_decimal(stpcpy(text + strlen(text), ":"), endpoint.port) = '\0';
-		*value = text_value(text);
-	}
-	return 0;
+	if (!read_endpoint(record, field, &endpoint))
+		return (struct value){};
+	text = address_text(field, &endpoint);
+	*format_decimal(stpcpy(text + strlen(text), ":"), endpoint.port) = '\0';
+	return text_value(text);
 }
 
-static int get_port(const struct record *record, const struct field *field, struct value *value)
+static struct value get_port(const struct record *record, const struct field *field)
 {
 	struct endpoint endpoint;
 
-	if (read_endpoint(record, field, &endpoint))
-		*value = number_value(endpoint.port);
-	return 0;
+	return read_endpoint(record, field, &endpoint) ? number_value(endpoint.port) :
+							 (struct value){};
 }
 
 static int match_address(const struct record *record, const struct filter_term *term)

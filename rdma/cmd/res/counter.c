@@ -23,24 +23,21 @@ static const char *const modes[] = {
 };
 static const struct names mode_names = { NAMES(modes), .otherwise = "UNKNOWN" };
 
-static int get_mode(const struct record *record, const struct field *, struct value *value)
+static struct value get_mode(const struct record *record, const struct field *)
 {
 	if (keyed_find(record->attrs, RDMA_EXT_KEY_SET, false).present)
-		*value = number_value(MODE_SET);
-	else
-		value->present = record_number(record, RDMA_NLDEV_ATTR_STAT_MODE, &value->number);
-	return 0;
+		return number_value(MODE_SET);
+	return attr_number_value(record_attr(record, RDMA_NLDEV_ATTR_STAT_MODE));
 }
 
-static int get_users(const struct record *record, const struct field *, struct value *value)
+static struct value get_users(const struct record *record, const struct field *)
 {
-	*value = keyed_find(record->attrs, RDMA_EXT_KEY_USERS, false);
-	if (value->present)
-		return 0;
-	*value = number_value(0);
-	for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_RES_QP)))
-		value->number++;
-	return 0;
+	struct value users = keyed_find(record->attrs, RDMA_EXT_KEY_USERS, false);
+
+	if (!users.present)
+		for_each_attr(entry, attr_payload(record_attr(record, RDMA_NLDEV_ATTR_RES_QP)))
+			users.number++;
+	return number_value(users.number);
 }
 
 static const struct field fields[] = {
@@ -80,13 +77,9 @@ static int put_with_owner(const struct record *counter, void *request)
 	CLEANUP(ranges_free) struct ranges lqpns = {};
 	CLEANUP(buffer_free) struct buffer row = {};
 	struct record owned = { .device = counter->device };
-	struct restrack_query query = {
-		.kind = &kinds[KIND_QP],
-		.link.device = counter->device,
-		.driver_details = true,
-		.handler = copy_owner,
-		.context = &row,
-	};
+	struct restrack_query query = { &kinds[KIND_QP], .link.device = counter->device,
+					.driver_details = true, .handler = copy_owner,
+					.context = &row };
 	int err;
 
 	if (device_has(counter->device, FEATURE_FAMILY) ||

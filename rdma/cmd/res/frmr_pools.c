@@ -8,27 +8,23 @@
 #include "cmd/res/res.h"
 #include "ops/device.h"
 
-static int get_key(const struct record *record, const struct field *, struct value *value)
+static struct value get_key(const struct record *record, const struct field *)
 {
 	const struct nlattr *key = record_attr(record, RDMA_NLDEV_ATTR_FRMR_POOL_KEY);
 	static struct buffer text;
 
-	if (!key)
-		return 0;
 	text.length = 0;
 	for (size_t i = 0; i < FRMR_KEY_PARTS; i++)
 		buffer_printf(&text, "%s%" PRIx64, i ? ":" : "",
 			      attrs_number_or(attr_payload(key), frmr_key_parts[i].attr, 0));
-	*value = text_value(buffer_string(&text));
-	return 0;
+	return text_value(key ? buffer_string(&text) : NULL);
 }
 
-static int get_key_part(const struct record *record, const struct field *field, struct value *value)
+static struct value get_key_part(const struct record *record, const struct field *field)
 {
 	struct attrs key = attr_payload(record_attr(record, RDMA_NLDEV_ATTR_FRMR_POOL_KEY));
 
-	*value = attr_number_value(attrs_find(key, field->attr));
-	return 0;
+	return attr_number_value(attrs_find(key, field->attr));
 }
 
 static const struct field fields[] = {

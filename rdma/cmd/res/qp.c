@@ -12,29 +12,26 @@ static const char *const migration_states[] = { "MIGRATED", "REARM", "ARMED" };
 
 static const struct names migration_names = { NAMES(migration_states), .otherwise = "UNKNOWN" };
 
-static int get_subtype(const struct record *record, const struct field *field, struct value *value)
+static struct value get_subtype(const struct record *record, const struct field *field)
 {
-	uint64_t type;
-
-	if (record_number(record, RDMA_NLDEV_ATTR_RES_TYPE, &type) && type == QP_TYPE_DRIVER)
-		return record_get_any(record, field, value);
-	return 0;
+	if (record_number_or(record, RDMA_NLDEV_ATTR_RES_TYPE, 0) != QP_TYPE_DRIVER)
+		return (struct value){};
+	return record_get_any(record, field);
 }
 
 /* An SRQ that a stock kernel cannot list must not break -d for QPs, which works in iproute2. */
-static int get_srqn(const struct record *record, const struct field *, struct value *value)
+static struct value get_srqn(const struct record *record, const struct field *)
 {
-	int err = members_srq_of(record, value);
+	struct value srqn = members_srq_of(record);
 
-	return err == -EMSGSIZE || err == -EOPNOTSUPP ? 0 : err;
+	return srqn.err == -EMSGSIZE || srqn.err == -EOPNOTSUPP ? (struct value){} : srqn;
 }
 
 static int match_srqn(const struct record *record, const struct filter_term *term)
 {
-	struct value srqn;
-	int err = members_srq_of(record, &srqn);
+	struct value srqn = members_srq_of(record);
 
-	return err ?: srqn.present && ranges_contain(&term->numbers, srqn.number);
+	return srqn.err ?: srqn.present && ranges_contain(&term->numbers, srqn.number);
 }
 
 static const struct field fields[] = {

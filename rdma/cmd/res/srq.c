@@ -7,12 +7,12 @@ static const char *const types[] = { "BASIC", "XRC", "TM" };
 static const struct names type_names = { NAMES(types), .otherwise = "UNKNOWN" };
 
 /* Unlike a counter, an SRQ that has none leaves the field out. */
-static int get_lqpns(const struct record *record, const struct field *field, struct value *value)
+static struct value get_lqpns(const struct record *record, const struct field *field)
 {
-	int err = get_members(record, field, value);
+	struct value lqpns = get_members(record, field);
 
-	value->present = value->count > 0;
-	return err;
+	lqpns.present = lqpns.count;
+	return lqpns;
 }
 
 static const struct field fields[] = {

@@ -4,28 +4,24 @@
 #include "cmd/res/res.h"
 #include "kernel/nldev.h"
 
-static int get_counts(const struct record *record, const struct field *field, struct value *value)
+static struct value get_counts(const struct record *record, const struct field *field)
 {
 	static VEC(struct pair) counts;
 
 	counts.count = 0;
 	for_each_attr(entry, attr_payload(record_attr(record, field->attr))) {
 		struct attrs attrs = attr_payload(entry);
-		struct pair count = {
-			.label = attrs_string(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME)
-		};
+		const char *name = attrs_string(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
+		struct value count = attr_number_value(
+			attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR));
 
-		count.value.present =
-			attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR),
-				    &count.value.number);
-		count.value.limited =
+		count.limited =
 			attr_number(attrs_find(attrs, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_MAX),
-				    &count.value.max);
-		if (count.label)
-			vec_push(&counts, count);
+				    &count.max);
+		if (name)
+			vec_push(&counts, (struct pair){ name, FORMAT_UINT, count });
 	}
-	*value = pairs_value(counts.items, counts.count);
-	return 0;
+	return pairs_value(counts.items, counts.count);
 }
 
 static const struct field fields[] = {
@@ -47,14 +43,10 @@ static int show_device(struct request *request, const struct selection *link)
 	return nldev_get_record(&message, link->device, request_emit, request);
 }
 
-static int run_summary(struct request *request)
-{
-	return request_each_device(request, request_link(request), show_device);
-}
-
 const struct command cmd_resource_summary = {
 	.help = "count the objects of each kind",
-	.run = run_summary,
+	.run = run_on_devices,
+	.visit = show_device,
 	.params = (const struct param[]){ { .kind = &arg_device, .help = "only this device" }, {} },
 	.records = &summary_records,
 };

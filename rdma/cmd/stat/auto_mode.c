@@ -4,22 +4,18 @@
 #include "cmd/fields.h"
 #include "cmd/stat/stat.h"
 #include "kernel/counters.h"
-#include "ops/counters.h"
+#include "ops/device.h"
 #include "syntax/change_params.h"
 
-static int get_mode(const struct record *record, const struct field *, struct value *value)
+static struct value get_mode(const struct record *record, const struct field *)
 {
 	struct auto_mode mode = auto_mode_of(record);
 	static struct buffer text;
 
-	*value = text_value("qp auto off");
-	if (!mode.mask)
-		return 0;
 	text.length = 0;
 	buffer_printf(&text, "qp auto %s on optional-counters %s", auto_mode_criteria[mode.mask],
 		      mode.has_optional_counters ? "on" : "off");
-	*value = text_value(buffer_string(&text));
-	return 0;
+	return text_value(mode.mask ? buffer_string(&text) : "qp auto off");
 }
 
 static const struct field fields[] = {
@@ -35,24 +31,24 @@ static int show_port(struct request *request, const struct selection *link)
 	return counters_get_mode(link, request_emit, request);
 }
 
-static int run_mode(struct request *request)
-{
-	return request_each_port(request, request_link(request), show_port);
-}
-
 const struct command cmd_statistic_qp_mode = {
 	.help = "show how ports bind new QPs to counters",
-	.run = run_mode,
+	.run = run_on_ports,
+	.visit = show_port,
 	.params = optional_link_params,
 	.records = &mode_records,
 };
 
+/* Without a mode to set, it shows the present one. */
 static int set_port(struct request *request, const struct selection *link)
 {
+	const struct arg *mask = &request->args[COUNTERS_CHOICE];
 	const struct arg *optional = &request->args[COUNTERS_WITH_OPTIONAL];
+	const bool with_optional = optional->number;
 
-	return counters_set_mode(link, request->args[COUNTERS_CHOICE].number,
-				 optional->given ? &(bool){ optional->number } : NULL);
+	if (!mask->given)
+		return show_port(request, link);
+	return counters_set_mode(link, mask->number, optional->given ? &with_optional : NULL);
 }
 
 static int run_set(struct request *request)
@@ -60,17 +56,17 @@ static int run_set(struct request *request)
 	const struct arg *args = request->args;
 
 	if (args[COUNTERS_CHOICE].given)
-		return host_check_live(request->host) ?:
-			       request_each_port(request, request_link(request), set_port);
+		return host_check_live(request->host) ?: run_on_ports(request);
 	if (args[COUNTERS_WITH_OPTIONAL].given)
 		return fail(
 			"Please provide 'auto' as well: optional-counters is part of that mode.");
-	return request_replace_listing(request, &mode_records) ?: run_mode(request);
+	return request_replace_listing(request, &mode_records) ?: run_on_ports(request);
 }
 
 const struct command cmd_statistic_qp_set = {
 	.help = "bind new QPs to counters automatically",
 	.run = run_set,
+	.visit = set_port,
 	.params = auto_mode_params,
 	.other_records = (const struct record_type *const[]){ &mode_records, NULL },
 	.help_if_bare = true,

@@ -28,8 +28,7 @@ static int bind_list(struct request *request, struct counter_binding *binding)
 	/* A wrong --columns or --sort must be refused before the change. */
 	if (prints)
 		err = request_replace_listing(request, &counter_records);
-	if (!err)
-		err = counter_bind_list(binding, &request->args[ARG_LQPN].list);
+	err = err ?: counter_bind_list(binding, &request->args[ARG_LQPN].list);
 	return err || !prints ? err : print_counter(request, &binding->link, binding->cntn);
 }
 
@@ -73,8 +72,7 @@ static int print_outcome(struct request *request, const struct counter_binding *
 
 	for (size_t reason = 0; reason < SKIP_REASONS; reason++) {
 		row.skipped += binding->skipped[reason];
-		if (binding->skipped[reason])
-			row.reasons[reason] = number_value(binding->skipped[reason]);
+		row.reasons[reason] = number_if(binding->skipped[reason], binding->skipped[reason]);
 	}
 	return request_put(request, &(struct record){ binding->link.device, .data = &row });
 }
@@ -110,10 +108,8 @@ static int bind_owned(struct request *request, struct counter_binding *binding,
 	int err = filter_add(&filter, request->host, field_find(&qp_records, owner->param->word),
 			     owner->word);
 
-	if (!err)
-		err = request_replace_listing(request, &outcome_records);
-	if (!err)
-		err = counter_bind_owned(binding, &filter);
+	err = err ?: request_replace_listing(request, &outcome_records);
+	err = err ?: counter_bind_owned(binding, &filter);
 	if (err)
 		return err;
 	/* Running it again to pick up a job's new QPs is no error when there are none. */

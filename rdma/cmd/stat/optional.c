@@ -5,7 +5,7 @@
 #include "cmd/fields.h"
 #include "cmd/stat/stat.h"
 #include "kernel/counters.h"
-#include "ops/counters.h"
+#include "ops/device.h"
 #include "syntax/change_params.h"
 
 static struct value list_names(const struct record *record, bool only_enabled)
@@ -19,16 +19,14 @@ static struct value list_names(const struct record *record, bool only_enabled)
 	return (struct value){ .words = names.items, .count = names.count, .present = names.count };
 }
 
-static int get_enabled(const struct record *record, const struct field *, struct value *value)
+static struct value get_enabled(const struct record *record, const struct field *)
 {
-	*value = list_names(record, true);
-	return 0;
+	return list_names(record, true);
 }
 
-static int get_supported(const struct record *record, const struct field *, struct value *value)
+static struct value get_supported(const struct record *record, const struct field *)
 {
-	*value = list_names(record, false);
-	return 0;
+	return list_names(record, false);
 }
 
 static const struct field enabled_fields[] = {
@@ -66,21 +64,18 @@ static int show_port(struct request *request, const struct selection *link)
 	return err == -EOPNOTSUPP ? 0 : err;
 }
 
-static int run_mode(struct request *request)
-{
-	return request_each_port(request, request_link(request), show_port);
-}
-
 const struct command cmd_statistic_mode = {
 	.help = "show which optional counters are on",
-	.run = run_mode,
+	.run = run_on_ports,
+	.visit = show_port,
 	.params = bare_link_params,
 	.records = &enabled_records,
 };
 
 const struct command cmd_statistic_mode_supported = {
 	.help = "show which optional counters there are",
-	.run = run_mode,
+	.run = run_on_ports,
+	.visit = show_port,
 	.params = optional_link_params,
 	.records = &supported_records,
 };

@@ -5,7 +5,6 @@
 #include "cmd/stat/stat.h"
 #include "kernel/counters.h"
 #include "model/statistic.h"
-#include "record/rate.h"
 
 struct sampler {
 	struct request *request;
@@ -56,8 +55,7 @@ static int take_totals(const struct record *record, void *context)
 			vec_push(&sampler->rates,
 				 (struct pair){ statistic->name, FORMAT_UINT, rate });
 	}
-	rates = sampler->rates.count ? pairs_value(sampler->rates.items, sampler->rates.count) :
-				       (struct value){};
+	rates = pairs_value(sampler->rates.items, sampler->rates.count);
 	with_rates.data = &rates;
 	return request_put(sampler->request, &with_rates);
 }

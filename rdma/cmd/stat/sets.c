@@ -60,14 +60,10 @@ static int describe_port(struct request *request, const struct selection *link)
 				    &(struct described_port){ request, link });
 }
 
-static int run_describe(struct request *request)
-{
-	return request_each_port(request, &request->args[ARG_LINK].link, describe_port);
-}
-
 const struct command cmd_statistic_qp_describe = {
 	.help = "show what a counter set counts",
-	.run = run_describe,
+	.run = run_on_ports,
+	.visit = describe_port,
 	.params = optional_link_params,
 	.records = &description_records,
 };

@@ -7,18 +7,14 @@
 #include "kernel/kinds.h"
 
 /* The hardware counters in a reply, as pairs; or the record's .data, a struct value of rates. */
-static int get_counters(const struct record *record, const struct field *, struct value *value)
+static struct value get_counters(const struct record *record, const struct field *)
 {
 	static struct counter_values counters;
 
-	if (record->data) {
-		*value = *(const struct value *)record->data;
-		return 0;
-	}
+	if (record->data)
+		return *(const struct value *)record->data;
 	counter_values_read(&counters, record);
-	if (counters.count)
-		*value = pairs_value(counters.items, counters.count);
-	return 0;
+	return pairs_value(counters.items, counters.count);
 }
 
 /* clang-format off */
@@ -35,14 +31,9 @@ static int show_port(struct request *request, const struct selection *link)
 	return counters_query_port(link, request_emit, request);
 }
 
-static int list_ports(struct request *request)
-{
-	return request_each_port(request, request_link(request), show_port);
-}
-
 static int run_link(struct request *request)
 {
-	return list_totals_or_rates(request, list_ports);
+	return list_totals_or_rates(request, run_on_ports);
 }
 
 static int run_objects(struct request *request)
@@ -53,6 +44,7 @@ static int run_objects(struct request *request)
 const struct command cmd_statistic_link = {
 	.help = "show the counters of ports",
 	.run = run_link,
+	.visit = show_port,
 	.params = bare_link_params,
 	.records = &port_records,
 	.repeats = true,

@@ -3,7 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,11 +15,7 @@
 
 [[noreturn]] PRINTF_LIKE(1) static void quit(const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
+	fputs(formatted(format), stderr);
 	_exit(EXIT_FAILURE);
 }
 

@@ -4,7 +4,6 @@
 #include <event2/event.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -166,6 +165,5 @@ int main(int argc, char **argv)
 
 	if (!program_start(&server.program, argc, argv, metrics_params))
 		serve(&server, &server.program.args[METRICS_LISTEN]);
-	print_error();
-	return EXIT_FAILURE;
+	return print_error();
 }

@@ -108,8 +108,7 @@ static void draw_footer(struct view *view, const struct survey *survey)
 		if (line.length || !error)
 			continue;
 		buffer_printf(&line, "Some %s are missing. %s", part_names[part], error);
-		for (char *end = buffer_string(&line); (end = strchr(end, '\n'));)
-			*end = ' ';
+		replace_char(line.data, '\n', ' ');
 		color = COLOR_BAD;
 	}
 	if (!line.length)

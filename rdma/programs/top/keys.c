@@ -30,8 +30,8 @@ static void type(struct view *view, int key)
 		filter->length = 0;
 	else if (key == KEY_BACKSPACE || key == DELETE || key == '\b')
 		/* All the bytes of a character. */
-		while (filter->length && (filter->data[--filter->length] & 0xc0) == 0x80)
-			;
+		for (bool goes_on = true; goes_on && filter->length;)
+			goes_on = (filter->data[--filter->length] & 0xc0) == 0x80;
 	else if (key >= ' ' && key <= UCHAR_MAX && filter->length < FILTER_MAX)
 		buffer_add_char(filter, (char)key);
 	else

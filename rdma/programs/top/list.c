@@ -10,11 +10,9 @@
 static struct value value_of(const void *row, const struct field *field)
 {
 	static struct record record;
-	struct value value;
 
 	record.data = row;
-	record_get(&record, field, &value);
-	return value;
+	return record_get(&record, field);
 }
 
 /* Valid until the next call. */

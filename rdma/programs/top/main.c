@@ -113,10 +113,8 @@ int main(int argc, char **argv)
 {
 	static struct top top;
 
-	if (start(&top, argc, argv)) {
-		print_error();
-		return EXIT_FAILURE;
-	}
+	if (start(&top, argc, argv))
+		return print_error();
 	run(&top);
 	endwin();
 	/* exit() would run the libraries' destructors under the other thread. */

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "model/value_names.h"
 
@@ -83,43 +82,45 @@ static struct field owner_fields[] = {
 	{},
 };
 
+/* A column with nothing but zeroes would take room from the others. */
+static struct value unless_zero(uint64_t number)
+{
+	return number_if(number, number);
+}
+
 /* There may be 100,000 of these rows, so they point to their values. */
-static int get_from(const void *data, const struct field *field, struct value *value)
+static struct value get_from(const void *data, const struct field *field)
 {
 	static struct record record;
 
 	record.data = data;
-	return data ? record_get_any(&record, field, value) : 0;
+	return data ? record_get_any(&record, field) : (struct value){};
 }
 
-static int get_of_qp(const struct record *record, const struct field *field, struct value *value)
+static struct value get_of_qp(const struct record *record, const struct field *field)
 {
-	return get_from(((const struct qp_row *)record->data)->qp, field, value);
+	return get_from(((const struct qp_row *)record->data)->qp, field);
 }
 
 /* A QP has no port, peer or rate cap of number 0. */
-static int get_unless_zero(const struct record *record, const struct field *field,
-			   struct value *value)
+static struct value get_unless_zero(const struct record *record, const struct field *field)
 {
-	get_of_qp(record, field, value);
-	value->present = value->number != 0;
-	return 0;
+	return unless_zero(get_of_qp(record, field).number);
 }
 
-static int get_of_owner(const struct record *record, const struct field *field, struct value *value)
+static struct value get_of_owner(const struct record *record, const struct field *field)
 {
-	return get_from(&((const struct qp_row *)record->data)->qp->holding->owner, field, value);
+	return get_from(&((const struct qp_row *)record->data)->qp->holding->owner, field);
 }
 
-static int get_of_counter(const struct record *record, const struct field *field,
-			  struct value *value)
+static struct value get_of_counter(const struct record *record, const struct field *field)
 {
-	return get_from(((const struct qp_row *)record->data)->counter, field, value);
+	return get_from(((const struct qp_row *)record->data)->counter, field);
 }
 
-static int get_of_flow(const struct record *record, const struct field *field, struct value *value)
+static struct value get_of_flow(const struct record *record, const struct field *field)
 {
-	return get_from(((const struct qp_row *)record->data)->flow, field, value);
+	return get_from(((const struct qp_row *)record->data)->flow, field);
 }
 
 static const struct field qp_fields[] = {
@@ -185,12 +186,6 @@ static void draw_history(char *to, const struct value *history)
 	}
 }
 
-/* A column with nothing but zeroes would take room from the others. */
-static struct value unless_zero(uint64_t number)
-{
-	return number ? number_value(number) : (struct value){};
-}
-
 static void fill_ports(struct view *view, const struct model *model)
 {
 	const struct reading *reading = model->survey.parts[PART_PORTS];
@@ -254,7 +249,7 @@ char *view_selected_owner(const struct view *view)
 	return row ? identify(view, &row->usage) : NULL;
 }
 
-static void fill_owners(struct view *view, const struct model *)
+static void fill_owners(struct view *view)
 {
 	struct owner_row *row = xcalloc(view->table.rows.count, sizeof(*row));
 
@@ -320,7 +315,10 @@ void view_refresh(struct view *view, const struct model *model)
 	if (view->lower_is_stale) {
 		usage_table_fill(&view->table, &model->survey,
 				 &(struct usage_query){ view->by, .busiest_first = true });
-		(view->opened ? fill_qps : fill_owners)(view, model);
+		if (view->opened)
+			fill_qps(view, model);
+		else
+			fill_owners(view);
 	}
 	view->ports_are_stale = view->lower_is_stale = false;
 }

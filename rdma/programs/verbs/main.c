@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rdma-verbs DEVICE: write its struct verbs_facts, for kernel/verbs.c. */
 #include <infiniband/verbs.h>
-#include <stdio.h>
 
 #include "kernel/verbs.h"
 
