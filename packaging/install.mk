@@ -3,7 +3,7 @@
 
 PREFIX ?= /usr/local
 BINDIR = $(PREFIX)/bin
-# rdma looks for its helpers here, from its own folder.
+# rdma looks for its helpers here, from its own directory.
 HELPERDIR = $(PREFIX)/libexec/rdma-tool
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 	CLEANUP(recording_close) struct host host = { .root = "" };
 	AUTO_FREE char **typed = xmemdup(argv, (argc + 1) * sizeof(*argv));
 	struct options options;
-	struct words words;
+	struct arguments arguments;
 
 	/* Not commands, so that help, abbreviations and batch files know nothing of them. */
 	if (argc > 2 && streq(argv[1], "__complete"))
@@ -20,7 +20,7 @@ int main(int argc, char **argv)
 	if (argc == 2 && streq(argv[1], "__schema"))
 		return print_schema();
 
-	if (options_parse(argc, argv, &options, &words)) {
+	if (options_parse(argc, argv, &options, &arguments)) {
 		print_error();
 		help_print(&cmd_root, "rdma");
 		stdout_flush();
@@ -35,5 +35,5 @@ int main(int argc, char **argv)
 	if (options.from && recording_open(&host, options.from))
 		return print_error();
 	return options.batch && !options.help ? run_batch(&host, &options) :
-						run_command(&host, &options, words);
+						run_command(&host, &options, arguments);
 }

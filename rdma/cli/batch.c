@@ -28,19 +28,19 @@ static bool may_be_cut_name(const struct request *request, const char *uncut)
 
 /* "cgroup unset /job#2" must not lift the limits of /job. */
 static int check_comment(struct host *host, struct script *script, const struct options *options,
-			 struct words words)
+			 struct arguments arguments)
 {
 	const char *uncut = buffer_string(&script->uncut);
 	struct request request;
 	int err;
 
-	if (!*uncut || !words.count)
+	if (!*uncut || !arguments.count)
 		return 0;
-	err = request_parse(&request, host, options, words);
+	err = request_parse(&request, host, options, arguments);
 	if (err)
 		error_add("The # in '%s' starts a comment; put the argument between quotes to keep it.",
 			  uncut);
-	else if (request.parser.last_value.word == words.next[words.count - 1] &&
+	else if (request.parser.last_value.word == arguments.next[arguments.count - 1] &&
 		 may_be_cut_name(&request, uncut))
 		err = fail("The # in '%s' could be part of the name, or start a comment. Put the argument between quotes, or a space before the #.",
 			   uncut);
@@ -51,11 +51,11 @@ static int check_comment(struct host *host, struct script *script, const struct 
 
 static int run_next_line(struct host *host, struct script *script, const struct options *options)
 {
-	struct words words;
+	struct arguments arguments;
 
-	if (script_next(script, &words) || check_comment(host, script, options, words))
+	if (script_next(script, &arguments) || check_comment(host, script, options, arguments))
 		return print_error();
-	return words.count ? run_command(host, options, words) : EXIT_SUCCESS;
+	return arguments.count ? run_command(host, options, arguments) : EXIT_SUCCESS;
 }
 
 int run_batch(struct host *host, const struct options *options)

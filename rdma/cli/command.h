@@ -22,8 +22,8 @@ struct command {
 	const struct keyword *keywords; /* ended by an empty row */
 	const char *noun;		/* "Unknown NOUN 'x'."; NULL is "parameter" */
 	const struct command *implied;	/* when no word follows; NULL shows help */
-	/* Whether the next words are for .implied. They would select @keyword, if it is set. */
-	bool (*implied_takes)(struct host *host, const struct words *words,
+	/* Whether the next arguments are for .implied. They would select @keyword, if it is set. */
+	bool (*implied_takes)(struct host *host, const struct arguments *arguments,
 			      const struct keyword *keyword);
 
 	/* Or a leaf. */
@@ -44,9 +44,10 @@ struct command {
 };
 
 /* For .implied_takes: any word that is not a keyword of the group. */
-bool takes_other_words(struct host *host, const struct words *words, const struct keyword *keyword);
+bool takes_other_arguments(struct host *host, const struct arguments *arguments,
+			   const struct keyword *keyword);
 
-/* Call @visit for each leaf at or below @command, with its words. Aliases are left out. */
+/* Call @visit for each leaf at or below @command, with its arguments. Aliases are left out. */
 typedef void (*leaf_visitor)(const struct command *leaf, const char *path, void *context);
 void command_each_leaf(const struct command *command, const char *path, leaf_visitor visit,
 		       void *context);
@@ -58,7 +59,7 @@ static inline bool takes_filters(const struct command *command)
 
 extern const struct command cmd_root;
 
-/* Into the standard output buffer. @path is the words that lead to @command. */
+/* Into the standard output buffer. @path is the arguments that lead to @command. */
 void help_print(const struct command *command, const char *path);
 /* A JSON Schema of all that -j prints. Gives the exit status. */
 int print_schema(void);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From words to a request: first down the tree of commands, then parameters and filters. */
+/* From arguments to a request: first down the tree of commands, then parameters and filters. */
 #include "base/error.h"
 #include "base/suggest.h"
 #include "cli/request.h"
 
-bool takes_other_words(struct host *, const struct words *words, const struct keyword *keyword)
+bool takes_other_arguments(struct host *, const struct arguments *arguments,
+			   const struct keyword *keyword)
 {
-	return !keyword && !abbreviates(words_peek(words), "help");
+	return !keyword && !abbreviates(arguments_peek(arguments), "help");
 }
 
 static const struct keyword *find_keyword(const struct command *group, const char *word)
@@ -35,11 +36,11 @@ static int refuse_keyword(const struct command *group, const char *word)
 	return suggest_hint(&suggestions, -EINVAL);
 }
 
-static int find_command(struct request *request, struct words *words)
+static int find_command(struct request *request, struct arguments *arguments)
 {
 	while (request->command->keywords) {
 		const struct command *group = request->command;
-		const char *word = words_peek(words);
+		const char *word = arguments_peek(arguments);
 		const struct keyword *keyword = word ? find_keyword(group, word) : NULL;
 
 		if (!word && !request->last_group)
@@ -49,11 +50,11 @@ static int find_command(struct request *request, struct words *words)
 			break;
 		}
 		if (!word || (!request->wants_help && group->implied_takes &&
-			      group->implied_takes(request->host, words, keyword))) {
+			      group->implied_takes(request->host, arguments, keyword))) {
 			request->command = group->implied;
 			continue;
 		}
-		words_take(words);
+		arguments_take(arguments);
 		if (keyword) {
 			request->command = keyword->command;
 			buffer_printf(&request->path, " %s", keyword->word);
@@ -67,20 +68,20 @@ static int find_command(struct request *request, struct words *words)
 }
 
 /* Where a device can stand, one that is named help wins, as in iproute2. -h is always help. */
-static bool asks_for_help(const struct request *request, const struct words *words)
+static bool asks_for_help(const struct request *request, const struct arguments *arguments)
 {
 	const struct command *command = request->command;
 	const struct param *first = command->params;
 	bool takes_device = first && first->kind && !first->word &&
 			    starts_with(first->kind->metavar ?: "", "DEV");
 
-	if (!words->count)
+	if (!arguments->count)
 		return command->help_if_bare;
-	return words->count == 1 && streq(words_peek(words), "help") &&
+	return arguments->count == 1 && streq(arguments_peek(arguments), "help") &&
 	       !(takes_device && device_exists(request->host, "help"));
 }
 
-static int parse_leaf(struct request *request, struct words *words)
+static int parse_leaf(struct request *request, struct arguments *arguments)
 {
 	const struct command *command = request->command;
 	int err;
@@ -89,8 +90,8 @@ static int parse_leaf(struct request *request, struct words *words)
 		(struct parser){ request->host,	   command->params,
 				 request->args,	   takes_filters(command) ? command->records : NULL,
 				 &request->filter, .remedy = command->remedy };
-	request->wants_help = asks_for_help(request, words);
-	err = request->wants_help ? 0 : parser_run(&request->parser, words);
+	request->wants_help = asks_for_help(request, arguments);
+	err = request->wants_help ? 0 : parser_run(&request->parser, arguments);
 	request->wants_help |= request->parser.wants_help;
 	return err;
 }
@@ -99,7 +100,7 @@ static int parse_leaf(struct request *request, struct words *words)
  * "--" only ends the options, except to a command that takes what follows it whole. If one stands
  * before the command's own arguments, as it must when one of them starts with -, a second counts.
  */
-static void split_tail(struct request *request, struct words all, struct words *rest,
+static void split_tail(struct request *request, struct arguments all, struct arguments *rest,
 		       size_t after_dashes)
 {
 	size_t count = after_dashes;
@@ -113,16 +114,16 @@ static void split_tail(struct request *request, struct words all, struct words *
 			return;
 		count = --rest->count - own;
 	}
-	request->tail = (struct words){ all.next + all.count - count, count };
+	request->tail = (struct arguments){ all.next + all.count - count, count };
 	rest->count -= count;
 }
 
 int request_parse(struct request *request, struct host *host, const struct options *options,
-		  struct words words)
+		  struct arguments arguments)
 {
-	AUTO_FREE char **plain = xmemdup(words.next, words.count * sizeof(*plain));
-	struct words rest = { plain, words.count };
-	ssize_t after_dashes = words_drop_dashes(&rest);
+	AUTO_FREE char **plain = xmemdup(arguments.next, arguments.count * sizeof(*plain));
+	struct arguments rest = { plain, arguments.count };
+	ssize_t after_dashes = arguments_drop_dashes(&rest);
 	int err;
 
 	*request = (struct request){ host, options, &cmd_root, .wants_help = options->help };
@@ -131,7 +132,7 @@ int request_parse(struct request *request, struct host *host, const struct optio
 	if (err || request->wants_help)
 		return err;
 	if (request->command->tail && after_dashes >= 0)
-		split_tail(request, words, &rest, after_dashes);
+		split_tail(request, arguments, &rest, after_dashes);
 	return parse_leaf(request, &rest);
 }
 

@@ -177,10 +177,10 @@ static bool owes_empty_json(const struct request *request)
 	       !request->wants_help && !command->no_empty_json;
 }
 
-int run_command(struct host *host, const struct options *options, struct words words)
+int run_command(struct host *host, const struct options *options, struct arguments arguments)
 {
 	struct request request;
-	int err = request_parse(&request, host, options, words) ?: run(&request);
+	int err = request_parse(&request, host, options, arguments) ?: run(&request);
 
 	request_tolerate(&request, err);
 	if (owes_empty_json(&request))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One command with its words parsed: what a command's .run function is given. */
+/* One command with its arguments parsed: what a command's .run function is given. */
 #ifndef RDMA_CLI_REQUEST_H
 #define RDMA_CLI_REQUEST_H
 
@@ -14,14 +14,14 @@ struct request {
 	bool wants_help;
 	struct arg args[PARAM_LIMIT]; /* in the order of the command's .params */
 	struct filter filter;
-	struct words tail;
+	struct arguments tail;
 	struct parser parser;
 
 	/* If set, request_emit() gives it each record, and it passes them on to request_put(). */
 	record_handler intercept;
 	void *intercept_context;
 
-	const struct command *last_group; /* where the words ran out, for completion */
+	const struct command *last_group; /* where the arguments ran out, for completion */
 
 	struct sink *sink;
 	record_handler divert; /* if set, takes the place of the sink and keeps the command quiet */
@@ -36,11 +36,11 @@ static inline const struct selection *request_link(const struct request *request
 }
 
 /* Parse and run one command, and print its errors. Then end the snapshot. Gives 0 or 1. */
-int run_command(struct host *host, const struct options *options, struct words words);
+int run_command(struct host *host, const struct options *options, struct arguments arguments);
 
 /* Changes nothing and prints nothing. Free the request whether or not this fails. */
 int request_parse(struct request *request, struct host *host, const struct options *options,
-		  struct words words);
+		  struct arguments arguments);
 void request_free(struct request *request);
 
 /* Print @record if it passes the filter. */

@@ -185,5 +185,5 @@ const struct command cmd_gid = {
 	.keywords = keywords,
 	.noun = "gid command",
 	.implied = &show,
-	.implied_takes = takes_other_words,
+	.implied_takes = takes_other_arguments,
 };

@@ -48,13 +48,13 @@ static void run_line(struct host *host, const char *line)
 	CLEANUP(string_list_free) struct string_list typed = string_list_split(line, " ");
 	AUTO_FREE char **argv = xcalloc(typed.count + 2, sizeof(*argv));
 	struct options options;
-	struct words words;
+	struct arguments arguments;
 
 	argv[0] = "rdma";
 	memcpy(argv + 1, typed.items, typed.count * sizeof(*argv));
 	buffer_printf(&stdout_buffer, "$ rdma %s\n", line);
-	if (!options_parse((int)typed.count + 1, argv, &options, &words))
-		run_command(host, &options, words);
+	if (!options_parse((int)typed.count + 1, argv, &options, &arguments))
+		run_command(host, &options, arguments);
 	host_close(host);
 }
 

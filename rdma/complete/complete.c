@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What kind of word comes next. The real parser reads the words before it; nothing is run. */
+/* What kind of word comes next. The real parser reads the arguments before it; nothing is run. */
 #include "complete/complete.h"
 
 #include <limits.h>
@@ -142,7 +142,7 @@ int run_completion(struct host *host, int argc, char **argv)
 	const char *equals = strchrnul(completion.word, '=');
 	const struct option_info *option;
 	struct options options;
-	struct words words;
+	struct arguments arguments;
 
 	signal(SIGALRM, give_up);
 	alarm(PATIENCE_SECONDS);
@@ -154,12 +154,12 @@ int run_completion(struct host *host, int argc, char **argv)
 	else if (*equals && (option = option_with_value(completion.word, equals - completion.word)))
 		completion.typed = equals + 1;
 	argv[argc] = NULL;
-	if (options_parse(argc, argv, &options, &words) || options.version ||
+	if (options_parse(argc, argv, &options, &arguments) || options.version ||
 	    (options.from && recording_open(host, options.from)))
 		return EXIT_FAILURE;
 
 	/* An unfinished command is an error to the parser, but it has said how far it got. */
-	request_parse(&request, host, &options, words);
+	request_parse(&request, host, &options, arguments);
 	if (option)
 		offer_option_values(&completion, option);
 	else

@@ -83,7 +83,7 @@ static void offer_from(struct completion *completion, const struct source *sourc
 	else
 		count--;
 	if (request_parse(&listing, completion->request->host, &plain,
-			  (struct words){ (char **)words, count }))
+			  (struct arguments){ (char **)words, count }))
 		return;
 	listing.divert = offer_value;
 	listing.divert_context =

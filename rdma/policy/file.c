@@ -124,13 +124,13 @@ static const struct reader {
 	{ "cgroup set", cgroup_set_params, read_cgroup },
 };
 
-/* Whether @words start with the keywords of @command, which are then taken off. */
-static bool take_command(struct words *words, const char *command)
+/* Whether @arguments start with the keywords of @command, which are then taken off. */
+static bool take_command(struct arguments *arguments, const char *command)
 {
-	struct words rest = *words;
+	struct arguments rest = *arguments;
 
 	for (; *command; command += strspn(command, " ")) {
-		const char *typed = words_take(&rest) ?: "";
+		const char *typed = arguments_take(&rest) ?: "";
 		size_t length = streq(typed, "stats") ? strlen("stat") : strlen(typed);
 
 		if (!length || length > strcspn(command, " ") ||
@@ -138,15 +138,15 @@ static bool take_command(struct words *words, const char *command)
 			return false;
 		command += strcspn(command, " ");
 	}
-	*words = rest;
+	*arguments = rest;
 	return true;
 }
 
 static int read_arguments(struct host *host, struct line *line, const struct reader *reader,
-			  struct words words)
+			  struct arguments arguments)
 {
 	struct parser parser = { host, reader->params, line->args, .skips_devices = true };
-	int err = words.count ? parser_run(&parser, &words) : 0;
+	int err = arguments.count ? parser_run(&parser, &arguments) : 0;
 
 	if (!err && (parser.wants_help || !parser.last_value.word))
 		return fail("'%s' needs more arguments; see 'rdma %s help'.", reader->command,
@@ -154,48 +154,48 @@ static int read_arguments(struct host *host, struct line *line, const struct rea
 	return err ?: reader->read(line, line->args);
 }
 
-static int read_command(struct host *host, struct line *line, struct words words)
+static int read_command(struct host *host, struct line *line, struct arguments arguments)
 {
 	CLEANUP(buffer_free) struct buffer choices = {};
 
-	words_drop_dashes(&words);
-	if (streq(words_peek(&words) ?: "", "rdma"))
+	arguments_drop_dashes(&arguments);
+	if (streq(arguments_peek(&arguments) ?: "", "rdma"))
 		return fail("Write the command without 'rdma' before it.");
 	for (const struct reader *each = readers; each < readers + ARRAY_SIZE(readers); each++) {
-		if (take_command(&words, each->command))
-			return read_arguments(host, line, each, words);
+		if (take_command(&arguments, each->command))
+			return read_arguments(host, line, each, arguments);
 		buffer_printf(&choices, "%s%s", choices.length ? ", " : "", each->command);
 	}
-	error_set("'%s%s%s' is not a setting.", words_peek(&words) ?: "--",
-		  words.count > 1 ? " " : "", words.count > 1 ? words.next[1] : "");
+	error_set("'%s%s%s' is not a setting.", arguments_peek(&arguments) ?: "--",
+		  arguments.count > 1 ? " " : "", arguments.count > 1 ? arguments.next[1] : "");
 	return hint(-EINVAL, "A file may hold: %s.", buffer_string(&choices));
 }
 
-static int read_version(struct words words)
+static int read_version(struct arguments arguments)
 {
 	uint64_t version;
 
-	if (words.count == 2 && streq(words.next[1], CONFIG_FAILED))
+	if (arguments.count == 2 && streq(arguments.next[1], CONFIG_FAILED))
 		return fail(
 			"The save that wrote this file failed, so it has no settings; run 'rdma config save FILE'.");
-	if (words.count != 2 || !number_parse(words.next[1], &version) || !version)
+	if (arguments.count != 2 || !number_parse(arguments.next[1], &version) || !version)
 		return fail("The format line must be '%s %d'.", CONFIG_FORMAT, CONFIG_VERSION);
 	if (version > CONFIG_VERSION)
 		return fail("The file has format %s, and this rdma reads up to %d; upgrade it.",
-			    words.next[1], CONFIG_VERSION);
+			    arguments.next[1], CONFIG_VERSION);
 	return 0;
 }
 
 static int read_line(struct host *host, struct settings *settings, const struct script *script,
-		     struct words words)
+		     struct arguments arguments)
 {
 	struct line line = { settings,
 			     .setting = { .file = script->name, .line = script->line_number } };
 	int err;
 
-	if (streq(words_peek(&words), CONFIG_FORMAT))
-		return read_version(words);
-	err = read_command(host, &line, words);
+	if (streq(arguments_peek(&arguments), CONFIG_FORMAT))
+		return read_version(arguments);
+	err = read_command(host, &line, arguments);
 	args_free(&line.args);
 	free(line.device);
 	return err;
@@ -236,11 +236,11 @@ int settings_read_file(struct host *host, struct settings *settings, const char 
 		return err;
 	script.has_escapes = true;
 	while (!err && !script.ended) {
-		struct words words;
+		struct arguments arguments;
 
-		err = script_next(&script, &words);
-		if (!err && words.count)
-			err = read_line(host, &found, &script, words);
+		err = script_next(&script, &arguments);
+		if (!err && arguments.count)
+			err = read_line(host, &found, &script, arguments);
 		if (!err && found.count > SETTINGS_MAX)
 			err = fail("A file may hold %d settings; split it.", SETTINGS_MAX);
 	}

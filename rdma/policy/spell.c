@@ -22,7 +22,7 @@ static void add(struct line *line, const char *keywords, const char *value)
 	if (streq(value, "--") && !line->has_dashes)
 		buffer_add_string(&line->text, "-- ");
 	line->has_dashes |= streq(value, "--");
-	script_add_word(&line->text, value);
+	script_add_argument(&line->text, value);
 }
 
 static void add_limit(struct line *line, const struct setting *setting)

@@ -108,7 +108,7 @@ static int parse_criteria(struct arg *arg)
 			return fail("Unknown parameter '%s'. Write 'auto type on', 'auto pid on', 'auto type,pid on' or 'auto off'.",
 				    criterion);
 	}
-	next = words_take(arg->rest);
+	next = arguments_take(arg->rest);
 	if (!next || !abbreviates(next, "on"))
 		return fail("Please provide 'on' after 'auto %s', or write 'auto off'.", arg->word);
 	return 0;

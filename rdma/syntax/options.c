@@ -45,7 +45,7 @@ struct getopt_tables {
 
 static void make_getopt_tables(struct getopt_tables *tables)
 {
-	/* Give us the other words in their place, and leave the complaints to us. */
+	/* Give us the other arguments in their place, and leave the complaints to us. */
 	char *end = stpcpy(tables->shorts, "-:");
 
 	for (size_t i = 0; option_table[i].name; i++) {
@@ -124,7 +124,7 @@ static int settle(struct options *options)
 	return 0;
 }
 
-int options_parse(int argc, char **argv, struct options *options, struct words *words)
+int options_parse(int argc, char **argv, struct options *options, struct arguments *arguments)
 {
 	struct getopt_tables tables = {};
 	int count = 0, err = 0;
@@ -150,6 +150,6 @@ int options_parse(int argc, char **argv, struct options *options, struct words *
 	}
 	while (optind < argc)
 		argv[++count] = argv[optind++];
-	*words = (struct words){ argv + 1, count };
+	*arguments = (struct arguments){ argv + 1, count };
 	return err || options->version ? err : settle(options);
 }

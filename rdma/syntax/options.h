@@ -3,7 +3,7 @@
 #define RDMA_SYNTAX_OPTIONS_H
 
 #include "output/sink.h"
-#include "syntax/words.h"
+#include "syntax/arguments.h"
 
 struct options {
 	struct output_options output;
@@ -25,7 +25,7 @@ struct option_info {
 /* Ended by an empty row. */
 extern const struct option_info option_table[];
 
-/* Take the options out of @argv, wherever they stand. A "--" stays among the words. */
-int options_parse(int argc, char **argv, struct options *options, struct words *words);
+/* Take the options out of @argv, wherever they stand. A "--" stays among the arguments. */
+int options_parse(int argc, char **argv, struct options *options, struct arguments *arguments);
 
 #endif

@@ -4,20 +4,20 @@
 #include "base/error.h"
 #include "base/suggest.h"
 
-static int parse_arg(struct parser *parser, const struct param *param, struct words *words)
+static int parse_arg(struct parser *parser, const struct param *param, struct arguments *arguments)
 {
 	struct arg *arg = arg_of(parser, param);
 
 	arg->given = true;
-	if (!param->kind || (!words->count && param->flags & PARAM_VALUE_OPTIONAL))
+	if (!param->kind || (!arguments->count && param->flags & PARAM_VALUE_OPTIONAL))
 		return 0;
-	if (!words->count)
+	if (!arguments->count)
 		return fail("Please provide a value after '%s' (%s).", param->word, param->help);
-	arg->word = words_take(words);
+	arg->word = arguments_take(arguments);
 	parser->last_value = (struct last_value){ arg->word, .kind = param->kind };
 	arg->param = param;
 	arg->parser = parser;
-	arg->rest = words;
+	arg->rest = arguments;
 	return param->kind->parse(arg);
 }
 
@@ -47,13 +47,14 @@ static const char *find_filter_key(const struct record_type *type, const char *w
 	return NULL;
 }
 
-static int parse_filter(struct parser *parser, const char *key, struct words *words)
+static int parse_filter(struct parser *parser, const char *key, struct arguments *arguments)
 {
 	const struct field *field = field_find(parser->filtered, key);
 
-	if (field && words->count) {
-		parser->last_value = (struct last_value){ words_peek(words), .field = field };
-		return filter_add(parser->filter, parser->host, field, words_take(words));
+	if (field && arguments->count) {
+		parser->last_value =
+			(struct last_value){ arguments_peek(arguments), .field = field };
+		return filter_add(parser->filter, parser->host, field, arguments_take(arguments));
 	}
 	parser->unfinished_filter = field;
 	error_set("Unsupported filter option: %s", key);
@@ -62,7 +63,7 @@ static int parse_filter(struct parser *parser, const char *key, struct words *wo
 	return hint(-EINVAL, "The kernel does not report it, so nothing can be selected by it.");
 }
 
-static int refuse_word(struct parser *parser, const char *word)
+static int refuse_argument(struct parser *parser, const char *word)
 {
 	const struct record_type *type = parser->filtered;
 	struct suggestions suggestions = { .typed = word };
@@ -82,34 +83,34 @@ static int refuse_word(struct parser *parser, const char *word)
 	return suggest_hint(&suggestions, fail("Unsupported filter option: %s", word));
 }
 
-static int parse_keyword(struct parser *parser, struct words *words)
+static int parse_keyword(struct parser *parser, struct arguments *arguments)
 {
-	const char *word = words_take(words);
+	const char *word = arguments_take(arguments);
 
 	for (int exact = 1; exact >= 0; exact--) {
 		const struct param *param = find_param(parser, word, exact);
 		const char *key = find_filter_key(parser->filtered, word, exact);
 
 		if (param && !arg_of(parser, param)->given)
-			return parse_arg(parser, param, words);
+			return parse_arg(parser, param, arguments);
 		/* As with any filter, the first value counts. */
-		if (param && param->kind && parser->filtered && words_take(words))
+		if (param && param->kind && parser->filtered && arguments_take(arguments))
 			return 0;
 		if (param)
 			return fail("'%s' is given twice; give it once.", param->word);
 		if (key)
-			return parse_filter(parser, key, words);
+			return parse_filter(parser, key, arguments);
 	}
 	if (!abbreviates(word, "help"))
-		return refuse_word(parser, word);
+		return refuse_argument(parser, word);
 	parser->wants_help = true;
 	return 0;
 }
 
-static int parse_positional(struct parser *parser, struct words *words)
+static int parse_positional(struct parser *parser, struct arguments *arguments)
 {
 	for_each_param(param, parser->params) {
-		const char *word = words_peek(words);
+		const char *word = arguments_peek(arguments);
 		int err;
 
 		if (param->word || !word)
@@ -118,7 +119,7 @@ static int parse_positional(struct parser *parser, struct words *words)
 		    (find_param(parser, word, false) ||
 		     find_filter_key(parser->filtered, word, false)))
 			continue;
-		err = parse_arg(parser, param, words);
+		err = parse_arg(parser, param, arguments);
 		if (err)
 			return err;
 	}
@@ -147,12 +148,12 @@ static int check_complete(struct parser *parser)
 	return 0;
 }
 
-int parser_run(struct parser *parser, struct words *words)
+int parser_run(struct parser *parser, struct arguments *arguments)
 {
-	int err = parse_positional(parser, words);
+	int err = parse_positional(parser, arguments);
 
-	while (!err && words->count && !parser->wants_help)
-		err = parse_keyword(parser, words);
+	while (!err && arguments->count && !parser->wants_help)
+		err = parse_keyword(parser, arguments);
 	return err || parser->wants_help ? err : check_complete(parser);
 }
 

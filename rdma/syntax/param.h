@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The words after a command's name: one table for each command, and one parser for them all. */
+/* The arguments after a command's name: one table for each command, and one parser for them all. */
 #ifndef RDMA_SYNTAX_PARAM_H
 #define RDMA_SYNTAX_PARAM_H
 
 #include "kernel/device.h"
 #include "record/filter.h"
-#include "syntax/words.h"
+#include "syntax/arguments.h"
 
 struct param;
 struct parser;
@@ -22,7 +22,7 @@ struct arg {
 	/* For the kind's parser, which may take further words. */
 	const struct param *param;
 	const struct parser *parser;
-	struct words *rest;
+	struct arguments *rest;
 };
 
 struct arg_kind {
@@ -68,11 +68,11 @@ struct parser {
 
 	bool wants_help;
 	struct last_value last_value;
-	const struct field *unfinished_filter; /* where the words ran out, for completion */
+	const struct field *unfinished_filter; /* where the arguments ran out, for completion */
 };
 
 /* Changes nothing and prints nothing. */
-int parser_run(struct parser *parser, struct words *words);
+int parser_run(struct parser *parser, struct arguments *arguments);
 void args_free(struct arg (*args)[PARAM_LIMIT]);
 
 static inline struct arg *arg_of(const struct parser *parser, const struct param *param)

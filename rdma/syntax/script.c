@@ -20,7 +20,7 @@ void script_close(struct script *script)
 		fclose(script->file);
 	buffer_free(&script->line);
 	buffer_free(&script->uncut);
-	vec_free(&script->words);
+	vec_free(&script->arguments);
 }
 
 /* Append the next line of the file, less its end. Not getline(), which has no limit. */
@@ -172,12 +172,12 @@ static int split(struct script *script, char *text)
 		err = is_escaped ? unescape(word) : 0;
 		if (err)
 			return err;
-		vec_push(&script->words, word);
+		vec_push(&script->arguments, word);
 	}
 	return 0;
 }
 
-int script_next(struct script *script, struct words *words)
+int script_next(struct script *script, struct arguments *arguments)
 {
 	int err = read_command(script);
 	char *text = buffer_string(&script->line);
@@ -185,13 +185,13 @@ int script_next(struct script *script, struct words *words)
 	/* Not only on line 1, since files get joined with cat. */
 	if (starts_with(text, BYTE_ORDER_MARK))
 		text += strlen(BYTE_ORDER_MARK);
-	script->words.count = 0;
+	script->arguments.count = 0;
 	err = err ?: split(script, text);
-	*words = (struct words){ script->words.items, script->words.count };
+	*arguments = (struct arguments){ script->arguments.items, script->arguments.count };
 	return err;
 }
 
-void script_add_word(struct buffer *out, const char *word)
+void script_add_argument(struct buffer *out, const char *word)
 {
 	bool is_text = text_is_printable(word);
 

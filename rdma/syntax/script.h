@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/vec.h"
-#include "syntax/words.h"
+#include "syntax/arguments.h"
 
 #define SCRIPT_LINE_MAX ((size_t)1024 * 1024)
 
@@ -17,16 +17,16 @@ struct script {
 	bool has_escapes; /* set for the syntax of rdma-config(8), in place of that of a batch */
 	struct buffer line;
 	struct buffer uncut; /* the last argument in full, if a # within it began a comment */
-	VEC(char *) words;
+	VEC(char *) arguments;
 };
 
 /* "-" is standard input. Close the script whether or not this fails. */
 int script_open(struct script *script, const char *name);
-/* The words of the next command, valid until the next call. None for a blank line. */
-int script_next(struct script *script, struct words *words);
+/* The arguments of the next command, valid until the next call. None for a blank line. */
+int script_next(struct script *script, struct arguments *arguments);
 void script_close(struct script *script);
 
 /* Append @word so that a script with escapes reads it back, whatever bytes it has. */
-void script_add_word(struct buffer *out, const char *word);
+void script_add_argument(struct buffer *out, const char *word);
 
 #endif

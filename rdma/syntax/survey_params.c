@@ -66,15 +66,15 @@ const struct param metrics_params[] = {
 int program_start(struct program *program, int argc, char **argv, const struct param *params)
 {
 	struct parser parser = { &program->host, params, .args = program->args };
-	struct words words;
-	int err = options_parse(argc, argv, &program->options, &words);
+	struct arguments arguments;
+	int err = options_parse(argc, argv, &program->options, &arguments);
 
 	program->host.root = "";
 	if (err)
 		return err;
-	words_drop_dashes(&words);
-	if (!words_take(&words))
+	arguments_drop_dashes(&arguments);
+	if (!arguments_take(&arguments))
 		return fail("This is a part of rdma; run that.");
 	err = program->options.from ? recording_open(&program->host, program->options.from) : 0;
-	return err ?: parser_run(&parser, &words);
+	return err ?: parser_run(&parser, &arguments);
 }

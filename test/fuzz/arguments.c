@@ -5,17 +5,17 @@
 #include "complete/complete.h"
 #include "host/host.h"
 
-static void run_if_harmless(const struct options *options, struct words words)
+static void run_if_harmless(const struct options *options, struct arguments arguments)
 {
 	struct request request;
-	int err = request_parse(&request, &pretend_host, options, words);
+	int err = request_parse(&request, &pretend_host, options, arguments);
 	const struct record_type *records = request.command->records;
 	bool is_help = request.wants_help;
 
 	request_free(&request);
 	host_end_snapshot(&pretend_host);
 	if (err || is_help || (records && !records->endless && !options->interval)) {
-		run_command(&pretend_host, options, words);
+		run_command(&pretend_host, options, arguments);
 		output_check(options->output.format == OUTPUT_JSON && !is_help);
 	}
 }
@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bool completes = size % 3 == 0 && text_is_printable(line) && !strstr(line, "-fr");
 	VEC(char *) argv = {};
 	struct options options;
-	struct words words;
+	struct arguments arguments;
 	int argc;
 
 	host_is_patched = size % 2;
@@ -41,9 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		run_completion(&pretend_host, argc, argv.items);
 		host_end_snapshot(&pretend_host);
 		output_check(false);
-	} else if (!options_parse(argc, argv.items, &options, &words) && !options.version &&
+	} else if (!options_parse(argc, argv.items, &options, &arguments) && !options.version &&
 		   !options.from) {
-		run_if_harmless(&options, words);
+		run_if_harmless(&options, arguments);
 	}
 	vec_free(&argv);
 	return 0;

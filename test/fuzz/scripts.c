@@ -30,11 +30,11 @@ static void read_batch(const char *path)
 		abort();
 	while (!script.ended) {
 		struct request request;
-		struct words words;
+		struct arguments arguments;
 
-		if (script_next(&script, &words))
+		if (script_next(&script, &arguments))
 			continue;
-		request_parse(&request, &pretend_host, &(const struct options){}, words);
+		request_parse(&request, &pretend_host, &(const struct options){}, arguments);
 		request_free(&request);
 		host_end_snapshot(&pretend_host);
 	}
@@ -45,13 +45,14 @@ static void round_trip(const char *name)
 {
 	CLEANUP(buffer_free) struct buffer line = {};
 	CLEANUP(script_close) struct script script;
-	struct words words;
+	struct arguments arguments;
 
 	buffer_add_string(&line, "name ");
-	script_add_word(&line, name);
+	script_add_argument(&line, name);
 	script_open(&script, save(line.data, line.length));
 	script.has_escapes = true;
-	if (script_next(&script, &words) || words.count != 2 || !streq(words.next[1], name))
+	if (script_next(&script, &arguments) || arguments.count != 2 ||
+	    !streq(arguments.next[1], name))
 		abort();
 }
 

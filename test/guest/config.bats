@@ -163,7 +163,7 @@ $file:3: There is no cgroup /later yet; skipped."
 	assert_cgroup /job rdma.max hca_object 8
 }
 
-@test "a file with a wrong line changes nothing, and the others in its folder are applied" {
+@test "a file with a wrong line changes nothing, and the others in its directory are applied" {
 	mkdir "$CG/job"
 	write 'cgroup set /job dev rxe0 hca_handle 1' 'cgroup set /job dev absent hca_object 10k'
 	echo 'cgroup set /job dev rxe0 hca_object 7' >"${file%/*}/b.conf"

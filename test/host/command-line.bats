@@ -63,3 +63,7 @@ means() {
 	assert_contains "$output" "rdma system"
 	fails "No such file or directory" rdma -b "$BATS_TEST_TMPDIR/absent"
 }
+
+@test "the schema in docs is current" {
+	rdma __schema | diff "$PROJECT/docs/rdma.schema.json" - || fail "run make schema"
+}

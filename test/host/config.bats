@@ -46,7 +46,7 @@ refused() {
 	refused "closing" 'dev set "a\" name c'
 }
 
-@test "a missing file and a format for records are errors, and an empty folder is none" {
+@test "a missing file and a format for records are errors, and an empty directory is none" {
 	fails "No such file" rdma config apply "$BATS_TEST_TMPDIR/absent"
 	fails "leave out -j" rdma -j config save
 	succeeds rdma config apply "$BATS_TEST_TMPDIR"

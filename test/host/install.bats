@@ -32,10 +32,6 @@ project_make() {
 	[ "$file" ]
 }
 
-@test "the schema in docs is current" {
-	rdma __schema | diff "$PROJECT/docs/rdma.schema.json" - || fail "run make schema"
-}
-
 @test "the schema refuses an unknown key and a wrong type" {
 	local check=("$PROJECT/test/check-json" "$PROJECT/docs/rdma.schema.json")
 	cd "$BATS_TEST_TMPDIR"

@@ -155,6 +155,47 @@ counts_qps_in_metrics() {
 	each_recording counts_qps_in_metrics
 }
 
+# Of the ports that are free on loopback, the first that it gets.
+serve() {
+	for PORT in {19315..19335}; do
+		start rdma --from "$FULL" metrics listen "$PORT"
+		wait_for_line 'Serving|Cannot listen'
+		! grep -q Serving "$LOG" || return 0
+	done
+	return 1
+}
+
+@test "the server gives a recording's metrics, and then its rates" {
+	local client
+	serve
+	for _ in 1 2; do
+		exec {client}<>"/dev/tcp/127.0.0.1/$PORT"
+		printf 'GET /metrics HTTP/1.0\r\n\r\n' >&"$client"
+		output=$(cat <&"$client")
+		exec {client}<&-
+	done
+	assert_contains "$output" 'workload="slurm:1",kind="qp"} 24'
+	assert_matches "$output" 'transmit_packets_per_second[^}]*sender.service"} [1-9]'
+}
+
+# completes "CANDIDATE..." ARGUMENT... TYPED
+completes() {
+	succeeds rdma __complete --from "$FULL" "${@:2}"
+	assert_equal "${lines[*]%%$'\t'*}" "$1"
+}
+
+@test "completion offers the names on the recorded host" {
+	completes "rxe0 rxe0/1" link show r
+	completes "srq" resource show sr
+	completes "job" resource show qp j
+	completes "slurm:1" resource show qp job slurm:1
+	completes "17" resource show qp lqpn 17
+	completes "INIT,RTR INIT,RTS" resource show qp state INIT,RT
+	completes "/idle /idle/deeper" cgroup show /i
+	completes "--table" usage --ta
+	completes "-mrlen" resource show mr --sort -mrl
+}
+
 @test "top shows a recording: jobs, their QPs, a filter and help" {
 	screen_open 140 30 rdma --from "$FULL" top by job
 	shows '^rxe0/1 +ACTIVE '

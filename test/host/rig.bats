@@ -38,7 +38,7 @@ run_tagged() {
 	fails "offers what these tests need" run_tagged needs:no-contexts
 }
 
-@test "a guest passes on output and status, and writes only to the shared folder" {
+@test "a guest passes on output and status, and writes only to the shared directory" {
 	cd "$BATS_TEST_TMPDIR"
 	mkdir shared
 	capture "$PROJECT/test/vm/run" stock-6.12 --share shared -- \

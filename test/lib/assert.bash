@@ -62,5 +62,5 @@ assert_lines() {
 
 # assert_json [JQ-OPTION...] FILTER: it is true of the last captured output.
 assert_json() {
-	[ "$(jq "$@" <<<"$output")" = true ] || fail "not true: $*" "of: ${output:0:2000}"
+	[ "$(jq "$@" <<<"$output")" = true ] || fail "not true: ${*: -1}" "of: ${output:0:2000}"
 }

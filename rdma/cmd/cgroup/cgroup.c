@@ -3,9 +3,10 @@
 #include "cmd/commands.h"
 
 /* Any other word is more likely a mistyped command, and is answered as one. */
-static bool starts_show(struct host *, const struct words *words, const struct keyword *keyword)
+static bool starts_show(struct host *, const struct arguments *arguments,
+			const struct keyword *keyword)
 {
-	const char *word = words_peek(words);
+	const char *word = arguments_peek(arguments);
 
 	return !keyword && (strchr(word, '/') || abbreviates(word, "pid") ||
 			    abbreviates(word, "dev") || field_find(cgroup_show.records, word));

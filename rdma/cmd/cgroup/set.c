@@ -63,7 +63,7 @@ static int run_unset(struct request *request)
 static int run_exec(struct request *request)
 {
 	CLEANUP(limit_change_free) struct limit_change change = change_of(request, false);
-	const struct words *command = &request->tail;
+	const struct arguments *command = &request->tail;
 	AUTO_FREE char **argv = xcalloc(command->count + 1, sizeof(*argv));
 	int err;
 

@@ -22,5 +22,5 @@ const struct command cmd_pace = {
 	.keywords = keywords,
 	.noun = "pace command",
 	.implied = &pace_show_command,
-	.implied_takes = takes_other_words,
+	.implied_takes = takes_other_arguments,
 };

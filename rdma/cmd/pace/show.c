@@ -182,5 +182,5 @@ const struct command pace_show_command = {
 	.help = "show entries, bindings or limits",
 	.keywords = keywords,
 	.implied = &show_entries,
-	.implied_takes = takes_other_words,
+	.implied_takes = takes_other_arguments,
 };

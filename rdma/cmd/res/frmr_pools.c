@@ -86,7 +86,7 @@ static int parse_pinned(struct arg *arg)
 		return fail("'%s' is not a pool key: write VENDOR_KEY:NUM_DMA_BLOCKS:ACCESS_FLAGS:ATS in hex, with ATS 0 or 1.",
 			    arg->word);
 	arg->text = xstrdup(arg->word);
-	arg->word = words_take(arg->rest);
+	arg->word = arguments_take(arg->rest);
 	return arg->word ? arg_parse_number(arg) :
 			   fail("Please provide the number of handles to pin after the key.");
 }

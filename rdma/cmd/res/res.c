@@ -29,10 +29,11 @@ static const struct keyword listings[] = {
 };
 
 /* A lone word that names a device wins over a kind. */
-static bool names_device(struct host *host, const struct words *words, const struct keyword *)
+static bool names_device(struct host *host, const struct arguments *arguments,
+			 const struct keyword *)
 {
-	return words->count == 1 && !streq(words_peek(words), "help") &&
-	       device_exists(host, words_peek(words));
+	return arguments->count == 1 && !streq(arguments_peek(arguments), "help") &&
+	       device_exists(host, arguments_peek(arguments));
 }
 
 static const struct command show = {

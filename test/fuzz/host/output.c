@@ -57,14 +57,14 @@ void run_listing_with_damage(enum source source, const char *const *commands, si
 			     const uint8_t *data, size_t size)
 {
 	struct options options = {};
-	VEC(char *) words = {};
+	VEC(char *) arguments = {};
 	char *line;
 
 	if (size < 2)
 		return;
 	line = xstrdup(commands[data[0] % count]);
 	for (char *rest = line; rest;)
-		vec_push(&words, strsep(&rest, " "));
+		vec_push(&arguments, strsep(&rest, " "));
 	options.output.format = (data[1] & 3) % (OUTPUT_TABLE + 1);
 	options.output.detail = data[1] >> 2 & 3;
 	options.output.pretty = options.output.oneline = data[1] & 16;
@@ -73,8 +73,9 @@ void run_listing_with_damage(enum source source, const char *const *commands, si
 	host_is_patched = source == SOURCE_FAMILY || data[1] & 128;
 
 	damage_start(source, data + 2, size - 2);
-	run_command(&pretend_host, &options, (struct words){ words.items, words.count });
+	run_command(&pretend_host, &options,
+		    (struct arguments){ arguments.items, arguments.count });
 	output_check(options.output.format == OUTPUT_JSON);
-	vec_free(&words);
+	vec_free(&arguments);
 	free(line);
 }
