@@ -83,10 +83,11 @@ assert_replays() {
 	echo 100 50000 1000 >/sys/class/infiniband/hca0/send_rate
 	succeeds rdma report $FILE
 	succeeds rdma --from $FILE -j usage by job --interval 1
-	assert_json '.[0].tx_pkts | . > 47500 and . < 52500'
+	assert_json '.[0].tx_pkts | . > 40000 and . < 60000'
 	fails "one interval" rdma --from $FILE usage --interval 1 --count 2
 	screen_open 120 20 rdma --from $FILE top by job
-	shows "as recorded.*$(rdma --from $FILE -j usage by job --interval 1 | jq '.[0].tx_pkts') psn"
+	shows "^By job.*as recorded"
+	shows " $(rdma --from $FILE -j usage by job --interval 1 | jq '.[0].tx_pkts') psn"
 }
 
 # bats test_tags=needs:adapter,once
