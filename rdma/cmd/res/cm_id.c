@@ -41,11 +41,12 @@ static bool read_endpoint(const struct record *record, const struct field *field
 		struct sockaddr_in v4;
 		struct sockaddr_in6 v6;
 		struct gid_address ib;
-	} socket = {};
+	} socket;
 
-	if (!payload.length)
+	/* The kernel sends a whole struct sockaddr_storage. */
+	if (payload.length < sizeof(socket))
 		return false;
-	memcpy(&socket, payload.data, MIN(payload.length, sizeof(socket)));
+	memcpy(&socket, payload.data, sizeof(socket));
 	switch (socket.v4.sin_family) {
 	case AF_INET:
 		*endpoint = (struct endpoint){ AF_INET, .port = ntohs(socket.v4.sin_port) };
