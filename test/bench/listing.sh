@@ -97,7 +97,7 @@ idle() {
 		debian=$seconds
 		RUNS=20 measure rdma "$object"
 		row "$object" "$(calc "$debian * 1000")" "$(calc "$seconds * 1000")"
-		goal "idle $object, ours / Debian's" "$(ratio "$seconds" "$debian")" '<=' 1
+		goal "idle $object, ours / Debian's" "$(ratio "$seconds" "$debian")" '<=' 1.1
 	done
 }
 

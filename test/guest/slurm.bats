@@ -19,7 +19,7 @@ teardown() {
 	succeeds slurm sbatch --output $batch --open-mode append --wrap 'hold qp 2 & srun hold qp 3'
 	has_both_steps() { [ "$(grep -sc ^ready $batch)" = 2 ]; }
 	wait_until has_both_steps
-	start_ready nsenter --mount --uts --target "$SLURM" srun hold qp 4
+	start_ready "${IN_CLUSTER[@]}" srun hold qp 4
 
 	for wrapper in env as-user; do
 		succeeds $wrapper rdma -j usage by job

@@ -25,7 +25,7 @@ slurm_conf() {
 	EOF
 }
 
-# Run in the new namespace; its end is that of the daemons.
+# Run in the new namespace.
 run_slurm() {
 	set -e
 	local daemon directory
@@ -46,7 +46,6 @@ run_slurm() {
 	printf '%s\n' CgroupPlugin=cgroup/v2 IgnoreSystemd=yes >/etc/slurm/cgroup.conf
 	(umask 077 && head -c 128 /dev/urandom >/etc/munge/munge.key)
 
-	trap 'kill $(jobs -p); wait' EXIT
 	munged --foreground --force &
 	wait_until test -S /run/munge/munge.socket.2
 	slurmctld -D 2>/var/log/slurmctld &
@@ -62,17 +61,17 @@ run_slurm() {
 start_slurm() {
 	mkdir -p "$CG/system.slice"
 	echo +cpu +cpuset +memory | tee "$CG"/{,system.slice/}cgroup.subtree_control >/dev/null
-	SLURM_LAYERS=$SLURM_LAYERS start_ready unshare --mount --uts bash -c \
-		". $PROJECT/test/lib/processes.bash && . ${BASH_SOURCE[0]} && run_slurm"
-	SLURM=$PID
+	SLURM_LAYERS=$SLURM_LAYERS start_ready in-cgroup /system.slice/slurmctld.service \
+		unshare --mount --uts bash -c ". $PROJECT/test/lib/processes.bash && . ${BASH_SOURCE[0]} && run_slurm"
+	IN_CLUSTER=(in-cgroup /system.slice/login.scope nsenter --mount --uts --target "$PID")
 }
 
 # slurm COMMAND...: sbatch, srun and the like.
 slurm() {
-	nsenter --mount --uts --target "$SLURM" "$@"
+	"${IN_CLUSTER[@]}" "$@"
 }
 
-# Slurm leaves a process in its scope on purpose, and a step's daemon may still be ending.
+# Asked politely, each part would wait minutes for the others.
 stop_slurm() {
 	echo 1 >"$CG/system.slice/cgroup.kill"
 	stop_all
