@@ -53,12 +53,9 @@ int __wrap_host_ask(struct host *, struct buffer *answer, host_source *, const v
 {
 	AUTO_FREE char *spelt = NULL;
 	enum damage damage;
-	va_list args;
 	size_t i = 0;
 
-	va_start(args, key);
-	spelt = xvasprintf(key, args);
-	va_end(args);
+	spelt = formatted(key);
 	answer->length = 0;
 	buffer_string(answer);
 	while (i < ARRAY_SIZE(answers) && fnmatch(answers[i].pattern, spelt, FNM_EXTMATCH))
