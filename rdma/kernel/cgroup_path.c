@@ -289,15 +289,12 @@ char *cgroup_path_from_proc(struct host *host, const char *text)
 char *cgroup_whole_path(struct host *host, const char *line, const char **top)
 {
 	const struct cgroup_mount *mount = cgroup_mount(host);
-	AUTO_FREE char *path = NULL;
+	AUTO_FREE char *path = path_in_proc(line, mount);
 	char *placed = NULL;
 
 	/* With nothing mounted, the v2 hierarchy is taken for ours. */
-	if (!mount->point)
-		return path_in_proc(line, mount);
-	path = path_in_proc(line, mount);
-	if (!path)
-		return NULL;
+	if (!path || !mount->point)
+		return path ? xstrdup(path) : NULL;
 	/* A mount of a subtree would cut the top off. */
 	if (streq(mount->root, "/") || height_of(mount->root))
 		placed = place_in_mount(path, mount);

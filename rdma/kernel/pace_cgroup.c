@@ -29,11 +29,9 @@ int pace_cgroup_target(struct host *host, const char *path, struct pace_target *
 	if (!err && (!S_ISDIR(status.mode) || status.file_system != CGROUP2_SUPER_MAGIC))
 		err = -ENOTDIR;
 	*target = (struct pace_target){ PACE_CGROUP, status.inode };
-	if (!err)
-		return 0;
-	if (mount->is_v1)
+	if (err && mount->is_v1)
 		return pace_refuse_v1(path);
-	return fail_errno(err, "Cannot find the cgroup '%s'", path);
+	return err ? fail_errno(err, "Cannot find the cgroup '%s'", path) : 0;
 }
 
 int cgroup_caps_compare_paths(const char *a, const char *b)

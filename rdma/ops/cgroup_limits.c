@@ -69,10 +69,10 @@ static int enter(struct limit_change *change)
 	const char *origin = task_cgroup(task_get(change->host, getpid()));
 	int err = cgroup_write(change->host, change->path, CGROUP_PROCS, THIS_PROCESS);
 
-	if (!err && origin)
-		change->origin = xstrdup(origin);
-	if (!err)
+	if (!err) {
+		change->origin = origin ? xstrdup(origin) : NULL;
 		return 0;
+	}
 	error_set_errno(err, "Cannot enter the cgroup %s", change->path);
 	if (err == -EBUSY)
 		return hint(err,

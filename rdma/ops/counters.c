@@ -23,11 +23,12 @@ int counters_set_mode(const struct selection *link, unsigned int mask, const boo
 
 	if (err == -EOPNOTSUPP)
 		return hint(err, "The driver of %s has no QP counters.", link->device->name);
-	if (err == -EBUSY)
+	/* Linux 5.10 gives EINVAL for EBUSY, and also while auto mode is on already. */
+	if (err == -EBUSY || (err == -EINVAL && !with_optional))
 		return hint(err,
-			    "Unbind the counters of %s/%u first; 'rdma statistic qp show' lists them.",
+			    "Unbind the counters of %s/%u first, and end its auto mode; 'rdma statistic qp show' lists them.",
 			    link->device->name, link->port);
-	if (err == -EINVAL && with_optional)
+	if (err == -EINVAL)
 		return hint(err, "optional-counters here needs Linux 6.15.");
 	return err;
 }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "kernel/caller.h"
 #include "kernel/nldev.h"
+#include "kernel/restrack.h"
 #include "model/usage.h"
 #include "ops/device.h"
 
@@ -60,9 +61,9 @@ int soft_link_add(struct host *host, const char *name, const char *type, const c
 /* Unless the driver can take a device away from its users, the kernel waits, unkillably. */
 void soft_link_note_holders(const struct device *device, struct string_list *notes)
 {
-	const struct scope scope = { .device = device,
-				     .only_kinds = KIND_BIT(KIND_CTX),
-				     .processes = true };
+	/* Where contexts are not listed, PDs show most of their owners. */
+	enum kind kind = restrack_is_listed(&kinds[KIND_CTX], device) ? KIND_CTX : KIND_PD;
+	const struct scope scope = { .device = device, KIND_BIT(kind), .processes = true };
 	CLEANUP(usage_table_clear) struct usage_table table = {};
 	CLEANUP(buffer_free) struct buffer list = {};
 	struct survey survey;
@@ -75,6 +76,8 @@ void soft_link_note_holders(const struct device *device, struct string_list *not
 	vec_for_each(row, &table.rows) {
 		const struct owner *owner = &(*row)->owner;
 
+		if (owner->is_kernel)
+			continue;
 		buffer_add_string(&list, list.length ? ", " : "");
 		if (owner->pid.present)
 			buffer_printf(&list, "pid %" PRIu64 " (%s)", owner->pid.number,

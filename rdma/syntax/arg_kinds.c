@@ -138,9 +138,8 @@ static int parse_link(struct arg *arg)
 	bool needs_port = arg->param->kind == &arg_port;
 	char *port = name;
 	uint64_t number;
-	int err;
+	int err = find_device(arg, strsep(&port, "/"));
 
-	err = find_device(arg, strsep(&port, "/"));
 	if (err)
 		return err;
 	if (!needs_port && (!port || !*port || streq(port, "-"))) {

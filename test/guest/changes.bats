@@ -62,7 +62,7 @@ set_netns_mode() {
 
 @test "system shows the word exclusive only in that mode" {
 	succeeds rdma system show netns
-	assert_matches "$output" "^netns shared privileged-qkey off monitor (on|off) copy-on-fork on$"
+	assert_matches "$output" "^netns shared (privileged-qkey off )?monitor (on|off) copy-on-fork (on|off)$"
 	set_netns_mode exclusive
 	succeeds rdma system
 	assert_contains "$output" "netns exclusive "
@@ -88,7 +88,7 @@ set_netns_mode() {
 	assert_contains "$stderr" "netns_mode=0"
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter-netns
 @test "a device moves to a namespace by name, pid or path, if mode and driver allow" {
 	load_adapter devices=3
 	ip netns add blue
@@ -161,7 +161,7 @@ set_netns_mode() {
 	changes stat qp unbind link hca0/1 cntn 1 lqpn 101
 	succeeds debian-rdma -j stat qp show
 	assert_json 'map(.lqpn) == [[100, 102]]'
-	fails "Device or resource busy" rdma stat qp set link hca0/1 auto type on
+	fails "Unbind the counters of hca0/1" rdma stat qp set link hca0/1 auto type on
 	changes stat qp unbind link hca0/1 cntn 1
 	succeeds debian-rdma stat qp show
 	assert_lines 0

@@ -125,7 +125,7 @@ remove_limits() {
 	assert_nothing_to_do
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter,needs:optional-counters
 @test "a typed file may use old names, addresses, all, and later lines that win" {
 	load_adapter pci=0000:00:02.0
 	mkdir "$CG/job"
@@ -305,7 +305,7 @@ Not in the files: cgroup set /old dev rxe0 hca_handle 2"
 	done
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter-netns
 @test "all includes a pod's device, and save keeps its limits" {
 	load_adapter
 	make_cgroups /job

@@ -36,7 +36,9 @@ listings() {
 	printf '%s\n' dev link res "res show "{qp,cm_id,cq,mr,pd} "stat show"
 	! offers contexts || echo "res show ctx"
 	! offers srq-list || echo "res show srq"
-	! offers adapter || printf '%s\n' "stat mr" "stat qp show" "stat qp mode" "stat mode" "stat mode supported"
+	! offers adapter || printf '%s\n' "stat qp show" "stat qp mode"
+	# On an older kernel the reference fails at each of these.
+	! { offers adapter && offers optional-counters; } || printf '%s\n' "stat "{mr,mode,"mode supported"}
 }
 
 selections() {
@@ -69,13 +71,13 @@ selections() {
 		res show qp link hca0/1 lqpn 102
 		res show qp path-mig-state armed rqpn 1101 sq-psn 11259375 rq-psn 1193046
 		res show mr dev hca0 mrn 1
-		res show srq dev hca0 lqpn 101,103
 		stat show link hca0/2
 		stat qp show link hca0/1 cntn 1
 		stat qp show link hca1 qp-type rc
 		stat qp mode link hca1
-		stat mode supported link hca0/1
 	EOF
+	! { offers adapter && offers srq-list; } || echo "res show srq dev hca0 lqpn 101,103"
+	! { offers adapter && offers optional-counters; } || echo "stat mode supported link hca0/1"
 }
 
 # bats test_tags=also:modules

@@ -26,7 +26,7 @@ give_to_pod() {
 	rdma dev set "$1" netns pod
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter-netns
 @test "root on the host sees, checks and limits a device in a pod" {
 	load_adapter
 	give_to_pod hca0
@@ -57,7 +57,7 @@ give_to_pod() {
 	succeeds as-user rdma usage exclude 'hca*'
 }
 
-# bats test_tags=needs:adapter
+# bats test_tags=needs:adapter-netns
 @test "a namespace is found by its process, and the server does not keep it alive" {
 	load_adapter
 	wait_until rdma system set netns exclusive

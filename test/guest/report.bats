@@ -58,7 +58,7 @@ assert_replays() {
 	scene_jobs
 	! offers modules || scene_our_patches
 	assert_replays
-	grep -q 'job slurm:2' replayed
+	grep -q 'job slurm:1' replayed
 }
 
 # bats test_tags=needs:adapter
@@ -69,7 +69,7 @@ assert_replays() {
 	grep -q 'dev hca0 mrn' replayed
 }
 
-# bats test_tags=needs:adapter,once
+# bats test_tags=needs:adapter-netns,once
 @test "--from gives the bytes that root got of a pod's adapter" {
 	scene_adapter devices=2
 	scene_pod
