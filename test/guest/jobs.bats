@@ -21,8 +21,7 @@ teardown() {
 			umount "$V1"
 			! grep -q name=jobs /proc/self/cgroup || ! mount -t cgroup -o none,name=jobs jobs "$V1"
 		}
-		# On Linux 5.10 it stays for good.
-		WAIT_SECONDS=10 wait_until is_gone 2>/dev/null || umount "$V1"
+		if offers cgroup-kill; then wait_until is_gone; else umount "$V1"; fi
 		rmdir "$V1"
 	fi
 }

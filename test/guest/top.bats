@@ -21,7 +21,11 @@ teardown() {
 	shows "^ *$many many +root +slurm:7 .* 30 "
 	assert_matches "$screen" 'many.*big\\x1b\[2J'
 
-	press Left Left Left Left
+	# Which columns have values, and so take a key, depends on the kernel.
+	press Left Left Left
+	shows 'sorted by (MEMORY|TXPKT/s);'
+	on_screen 'sorted by MEMORY;' || press Left
+	press Left
 	shows 'sorted by MR;'
 	assert_matches "$screen" 'big.*many'
 	press r
