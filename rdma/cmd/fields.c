@@ -63,7 +63,9 @@ struct value get_members(const struct record *record, const struct field *)
 	static struct ranges lqpns;
 	int err = members_read(record, &lqpns);
 
-	return err ? (struct value){ .err = err } : ranges_value(&lqpns);
+	if (err)
+		return (struct value){ .err = err };
+	return ranges_value(&lqpns);
 }
 
 int match_pid(const struct record *record, const struct filter_term *term)

@@ -29,6 +29,7 @@ static struct cache *cache_of(void *data)
 
 void *host_cache_for(struct host *host, const struct cache_type *type, uint64_t id)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the data is inside its cache */
 	return idmap_need(&cache_of(host_cache(host, type))->entries, id, type->size);
 }
 

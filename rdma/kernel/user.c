@@ -20,11 +20,9 @@ const char *user_name(struct host *host, uint32_t uid)
 	char **known = host_cache_for(host, &names, uid);
 	struct buffer name = {};
 
-	if (*known)
-		return *known;
-	if (host_ask(host, &name, name_of_account, &uid, "name of user %u", uid))
+	if (!*known && host_ask(host, &name, name_of_account, &uid, "name of user %u", uid))
 		buffer_printf(&name, "%u", uid);
-	return *known = name.data;
+	return *known = *known ?: name.data;
 }
 
 /* The account of exactly this name or, failing that, one whose name differs only in case. */

@@ -133,7 +133,7 @@ int options_parse(int argc, char **argv, struct options *options, struct argumen
 	*options = (struct options){};
 	/* Make getopt start afresh, and leave optind at the first argument. */
 	optind = 0;
-	getopt(1, argv, tables.shorts);
+	getopt(1, argv, tables.shorts); /* NOLINT(bugprone-unused-return-value) */
 
 	while (!err && !options->version && optind < argc && !streq(argv[optind], "--")) {
 		const char *word = argv[optind];

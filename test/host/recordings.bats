@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # The reading commands on the hosts of test/recordings. A file that is put there is tested too.
-# shellcheck disable=SC2154,SC2016 # capture sets status, output and stderr; jq has variables
+# shellcheck disable=SC2154,SC2030,SC2031,SC2016 # capture sets status, output and stderr; jq has variables
 
 load ../lib/helpers
 load ../lib/reading
