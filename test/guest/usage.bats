@@ -21,17 +21,19 @@ assert_adds_up() {
 	# shellcheck disable=SC2016 # jq's variables
 	assert_json --argjson summary "$(debian-rdma -j resource)" '. as $rows |
 		$summary[0] | del(.ifindex, .ifname) | to_entries |
-		length == 7 and all(.key as $kind | .value == ($rows | map(.[$kind]) | add))'
+		length >= 5 and all(.key as $kind | .value == ($rows | map(.[$kind]) | add))'
 }
 
 @test "usage gives each process its objects, largest first, and adds up to the summary" {
 	start_ready in-cgroup /system.slice/small.service as-user hold name small qp 2 cm_id 1
-	local small=$PID
+	local small=$PID contexts=' ctx 1' srqs=' srq 1'
+	offers contexts || contexts=
+	offers srq-list || srqs=
 	start_ready in-cgroup $JOB/step_0 hold name large pd 2 qp 5 srq 1 mr 3 mr-size 8192
 	succeeds rdma usage
-	assert_equal "${lines[0]}" "dev rxe0 pid $PID comm large user root cgroup $JOB/step_0 job slurm:42 ctx 1 pd 2 cq 1 qp 5 srq 1 mr 3 cm_id 0 mr_mem 24576 "
+	assert_equal "${lines[0]}" "dev rxe0 pid $PID comm large user root cgroup $JOB/step_0 job slurm:42$contexts pd 2 cq 1 qp 5$srqs mr 3 cm_id 0 mr_mem 24576 "
 	assert_matches "${lines[1]}" "^dev rxe0 pid $small comm small user nobody .* job systemd:small.service .* qp 2 .* cm_id 1 "
-	assert_contains "$output" "dev rxe0 comm [ib_core] ctx 0 "
+	assert_contains "$output" "dev rxe0 comm [ib_core]${contexts/1/0} pd 1 "
 	for by in process cgroup user dev job; do
 		assert_adds_up $by
 	done
@@ -51,6 +53,7 @@ assert_adds_up() {
 	fails "Wrong device name - rxe9" rdma usage dev rxe0,rxe9
 }
 
+# bats test_tags=needs:contexts
 @test "objects of other threads, living or not, go to their process" {
 	start_ready in-cgroup /threads hold thread alive qp 2 mr 1
 	local alive=$PID
@@ -64,7 +67,7 @@ assert_adds_up() {
 @test "owners that cannot be seen have a row of their own" {
 	start_ready hold qp 3
 	succeeds in-pid-namespace rdma usage
-	assert_matches "${lines[0]}" '^dev rxe0 comm \[unknown\] ctx 1 pd 1 cq 1 qp 3 '
+	assert_matches "${lines[0]}" '^dev rxe0 comm \[unknown\] (ctx 1 )?pd 1 cq 1 qp 3 '
 }
 
 @test "usage stands beside the limits of the cgroup, the process and the device" {
