@@ -17,11 +17,12 @@ teardown() {
 
 # assert_adds_up BY: the rows' sums are the kernel's summary.
 assert_adds_up() {
+	local kinds=(pd cq qp cm_id mr)
+	! offers contexts || kinds+=(ctx srq)
 	succeeds rdma -j usage by "$1"
 	# shellcheck disable=SC2016 # jq's variables
-	assert_json --argjson summary "$(debian-rdma -j resource)" '. as $rows |
-		$summary[0] | del(.ifindex, .ifname) | to_entries |
-		length >= 5 and all(.key as $kind | .value == ($rows | map(.[$kind]) | add))'
+	assert_json --argjson summary "$(debian-rdma -j resource)" --arg kinds "${kinds[*]}" '. as $rows |
+		$kinds / " " | all(. as $kind | $summary[0][$kind] // -1 | . == ($rows | map(.[$kind]) | add))'
 }
 
 @test "usage gives each process its objects, largest first, and adds up to the summary" {
