@@ -14,25 +14,27 @@ struct cgroup_account *cgroup_accounts_find(const struct cgroup_accounts *accoun
 	return NULL;
 }
 
-/* Gives the pairs after the name, which may itself have spaces; NULL if there are none. */
+/* Gives the pairs after the name, or NULL. A name may look like pairs, so go by the first key. */
 static char *parse_device(char *line, struct cgroup_account *account)
 {
-	char *space = strchr(line, ' '), *equals = space ? strchr(space, '=') : NULL;
-	const char *index;
+	char *pairs = NULL, *index;
 	uint64_t number;
 
-	if (!equals)
+	for (char *key = line; (key = strstr(key, " hca_handle")); key++)
+		pairs = key;
+	if (!pairs)
 		return NULL;
-	space = memrchr(line, ' ', equals - line);
-	if (space - line > DEVICE_NAME_MAX)
-		return NULL;
-	*(char *)mempcpy(account->device_name, line, space - line) = '\0';
-
-	index = equals + 1;
+	*pairs = '\0';
+	index = strrchr(line, ' ') ?: "";
 	account->device_index = UINT32_MAX;
-	if (starts_with(space, " index=") && number_scan(&index, 10, &number))
+	if (starts_with(index, " index=") && number_parse(index + strlen(" index="), &number)) {
 		account->device_index = number;
-	return space + 1;
+		*index = '\0';
+	}
+	if (strlen(line) > DEVICE_NAME_MAX)
+		return NULL;
+	stpcpy(account->device_name, line);
+	return pairs + 1;
 }
 
 /* Keys come in the order of our table, so the search starts after the last one found. */

@@ -101,7 +101,6 @@ int directory_list(struct directory at, struct string_list *names, bool only_dir
 	err = ask(at, &text, list_names, &question, only_directories ? "directories" : "list",
 		  name);
 	for_each_piece(entry, text.data, "/") {
-
 		/* A damaged recording that repeated a name would double each level of a walk. */
 		if (!*entry || streq(entry, ".") || streq(entry, "..") ||
 		    (last && strverscmp(last, entry) >= 0))

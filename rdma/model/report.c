@@ -135,7 +135,7 @@ static bool is_about_rdma(const char *line)
 
 	return !fnmatch("*@(infiniband|rdma|roce[!s]|iwarp|[!a-z]ib_|ipoib|mlx[45]|bnxt_re|ionic|hfi1|qedr|cxgb4|mana_ib|[!a-z]@(efa|rxe|siw)[!a-z])*",
 			line, flags) &&
-	       fnmatch("*@(command line|audit|[lrm]key|stag)*", line, flags);
+	       fnmatch("*@(command line|audit|[!pq_]key|[!pq]_key|stag)*", line, flags);
 }
 
 void report_kernel_log(struct buffer *text)
@@ -146,7 +146,6 @@ void report_kernel_log(struct buffer *text)
 	if (size < 0 || klogctl(SYSLOG_ACTION_READ_ALL, log, size) < 0)
 		buffer_printf(text, "The kernel's log cannot be read: %s.\n", strerror(errno));
 	for_each_piece(line, log, "\n") {
-
 		if (is_about_rdma(line)) {
 			text_add_printable(text, line);
 			buffer_add_char(text, '\n');

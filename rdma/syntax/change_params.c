@@ -99,7 +99,6 @@ static int parse_criteria(struct arg *arg)
 	if (abbreviates(arg->word, "off"))
 		return 0;
 	for_each_piece(criterion, arg->word, ",") {
-
 		if (streq(criterion, "type"))
 			arg->number |= RDMA_COUNTER_MASK_QP_TYPE;
 		else if (streq(criterion, "pid"))

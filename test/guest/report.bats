@@ -97,7 +97,9 @@ assert_replays() {
 	start_ready env PASSWORD=secret-environment bash -c 'exec -a secret-argument hold mr 3'
 	mount -t tmpfs secret-mount /mnt
 	echo "rdma: Kernel command line: secret-boot" >/dev/kmsg
-	echo "infiniband hca0: a line to keep" >/dev/kmsg
+	echo "infiniband hca0: CQN: 0x5 Got SIGERR on key: secret-key" >/dev/kmsg
+	echo "infiniband hca0: PAGE_FAULT: r_key: secret-rkey" >/dev/kmsg
+	echo "infiniband hca0: P_Key 0x8001, a line to keep" >/dev/kmsg
 	touch $FILE
 	succeeds rdma report $FILE
 	umount /mnt

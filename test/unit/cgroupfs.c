@@ -32,9 +32,9 @@ TEST(keys_come_in_any_order_and_broken_lines_are_skipped)
 	struct cgroup_accounts accounts = {};
 
 	parse(&accounts, CGROUP_FILE_CURRENT,
-	      "\nno pairs\n=\na=b mr_mem=5000000000 qp=x mr pd= =3 ah=1\n"
-	      "0123456789012345678901234567890123456789012345678901234567890123 qp=1");
-	parse(&accounts, CGROUP_FILE_PEAK, "came-meanwhile qp=1");
+	      "\nno pairs\n=\na=b hca_handle=1 mr_mem=5000000000 qp=x mr pd= =3 ah=1\n"
+	      "0123456789012345678901234567890123456789012345678901234567890123 hca_handle=1");
+	parse(&accounts, CGROUP_FILE_PEAK, "came-meanwhile hca_handle=1 qp=1");
 	CHECK_INT(accounts.count, 1);
 	CHECK_STR(accounts.items[0].device_name, "a=b");
 	CHECK_INT(accounts.items[0].keys[KIND_MR_MEM].used, 5000000000);
@@ -42,6 +42,19 @@ TEST(keys_come_in_any_order_and_broken_lines_are_skipped)
 	CHECK(!accounts.items[0].keys[KIND_QP].has_used);
 	CHECK(!accounts.items[0].keys[KIND_PD].has_used);
 	CHECK(!accounts.items[0].keys[KIND_QP].has_peak);
+	vec_free(&accounts);
+}
+
+TEST(a_name_that_looks_like_pairs_is_still_the_name)
+{
+	struct cgroup_accounts accounts = {};
+
+	parse(&accounts, CGROUP_FILE_CURRENT,
+	      "rxe0 hca_handle=1 hca_object=2 \nrxe0 hca_handle=9 hca_handle=3 hca_object=4 ");
+	CHECK_INT(accounts.count, 2);
+	CHECK_INT(accounts.items[0].keys[KIND_HCA_HANDLE].used, 1);
+	CHECK_STR(accounts.items[1].device_name, "rxe0 hca_handle=9");
+	CHECK_INT(accounts.items[1].keys[KIND_HCA_HANDLE].used, 3);
 	vec_free(&accounts);
 }
 
