@@ -83,7 +83,8 @@ assert_replays() {
 	echo 100 50000 1000 >/sys/class/infiniband/hca0/send_rate
 	succeeds rdma report $FILE
 	succeeds rdma --from $FILE -j usage by job --interval 1
-	assert_json '.[0].tx_pkts | . > 40000 and . < 60000'
+	# A busy host may stall the guest for much of that second. traffic.bats checks the accuracy.
+	assert_json '.[0].tx_pkts | . > 25000 and . < 100000'
 	fails "one interval" rdma --from $FILE usage --interval 1 --count 2
 	screen_open 120 20 rdma --from $FILE top by job
 	shows "^By job.*as recorded"
