@@ -20,8 +20,9 @@ static char *parse_device(char *line, struct cgroup_account *account)
 	char *pairs = NULL, *index;
 	uint64_t number;
 
-	for (char *key = line; (key = strstr(key, " hca_handle")); key++)
-		pairs = key;
+	for (char *space = line; (space = strchr(space, ' ')); space++)
+		if (starts_with(space, " hca_handle=") || starts_with(space, " hca_handle.max="))
+			pairs = space;
 	if (!pairs)
 		return NULL;
 	*pairs = '\0';

@@ -51,7 +51,9 @@ TEST(a_name_that_looks_like_pairs_is_still_the_name)
 
 	parse(&accounts, CGROUP_FILE_CURRENT,
 	      "rxe0 hca_handle=1 hca_object=2 \nrxe0 hca_handle=9 hca_handle=3 hca_object=4 ");
+	parse(&accounts, CGROUP_FILE_EVENTS, "rxe0 hca_handle.max=5 hca_handle.alloc_fail=6");
 	CHECK_INT(accounts.count, 2);
+	CHECK_INT(accounts.items[0].keys[KIND_HCA_HANDLE].refused, 6);
 	CHECK_INT(accounts.items[0].keys[KIND_HCA_HANDLE].used, 1);
 	CHECK_STR(accounts.items[1].device_name, "rxe0 hca_handle=9");
 	CHECK_INT(accounts.items[1].keys[KIND_HCA_HANDLE].used, 3);
