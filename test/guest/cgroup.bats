@@ -92,7 +92,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 		>"$dir/rdma.current"
 	echo "rxe0 hca_handle=max hca_object=8 novel=x " >"$dir/rdma.max"
 	echo "rxe0 hca_handle=1 hca_object=8 " >"$dir/rdma.peak"
-	echo "rxe0 hca_object.max=2 hca_object.alloc_fail=3 novel.alloc_fail=9" >"$dir/rdma.events"
+	echo "rxe0 hca_handle.max=0 hca_handle.alloc_fail=0 hca_object.max=2 hca_object.alloc_fail=3 novel.alloc_fail=9" >"$dir/rdma.events"
 	capture rdma cgroup
 	umount "$dir"
 	assert_equal "$output" "cgroup /later dev far away hca_handle 2 hca_object 0 
