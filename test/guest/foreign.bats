@@ -38,13 +38,15 @@ assert_was_paced() {
 	assert_json 'length == 1 and .[0].bytes > 100000'
 }
 
-# test_resize_cq races with its own traffic, on any kernel.
+# Only those are run: Debian 13's pyverbs crashes after skipping a test for want of device memory.
 rdma_core_tests_pass() {
+	local names
+	mapfile -t names <"$BATS_TEST_DIRNAME/foreign.passed"
 	capture "${wrapper[@]}" /usr/bin/python3 "$PROJECT/build/test/pyverbs/tests/run_tests.py" \
-		--dev rxe0 --gid 1 --verbose
+		--dev rxe0 --gid 1 --verbose "${names[@]/#/tests.}"
 	awk -F '[()]' '
 		/^test_[^ ]* \(tests\./ { name = substr($2, length("tests.") + 1) }
-		name !~ /test_resize_cq$/ && /(^| )(ok|FAIL|ERROR)$/ { print name (/ok$/ ? "" : " failed") }
+		/(^| )(ok|FAIL|ERROR)$/ { print name (/ok$/ ? "" : " failed") }
 	' <<<"$stderr" | diff - "$BATS_TEST_DIRNAME/foreign.passed" || fail "${stderr: -4000}"
 }
 
