@@ -37,8 +37,9 @@ $(TOOL_HELPERS): $(BUILD)/librdma-tool.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $< $(TOOL_LIBS) -pthread \
 		$(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGE))
 
+# The loader then searches libc first, which has most of the symbols that it resolves at each start.
 $(BUILD)/rdma: $(BUILD)/obj/rdma/main.o $(BUILD)/librdma-tool.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lc $(TOOL_LIBS)
 
 $(BUILD)/librdma-tool.a: $(TOOL_OBJECTS)
 	@$(RM) $@

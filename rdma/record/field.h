@@ -43,7 +43,7 @@ enum field_flag {
 	FIELD_FIGURE = 1 << 9,	   /* on a screen: sorts downwards, and is not searched */
 };
 
-enum member_type {
+enum member_type : uint8_t {
 	MEMBER_NONE,
 	MEMBER_BOOL,
 	MEMBER_U8,
@@ -80,18 +80,16 @@ struct field {
 	const char *help;
 
 	/* The source: an nldev attribute, a key in its driver nests, MEMBER() or a function. */
-	uint16_t attr;
 	const char *key;
-	uint16_t offset;
+	uint16_t attr, offset;
 	enum member_type member;
-	/* What it gives must last until the next record. The other sources are there for its use.
-	 */
+	uint8_t detail : 4; /* shown from this many -d on */
+	uint8_t spare : 4;  /* on a narrow screen, the column with the highest goes first */
+	uint16_t flags;
+	/* What it gives must last until the next record. It may use the other sources. */
 	struct value (*get)(const struct record *record, const struct field *field);
 
 	const struct names *names;
-	uint8_t detail; /* shown from this many -d on */
-	uint8_t spare;	/* on a narrow screen, the column with the highest goes first */
-	uint16_t flags;
 
 	/*
 	 * Where text is not "LABEL VALUE ": a template with % for the value, what stands
