@@ -25,9 +25,11 @@ void idmap_put(struct idmap *map, uint64_t id, void *value)
 
 void *idmap_need(struct idmap *map, uint64_t id, size_t size)
 {
-	if (!idmap_get(map, id))
-		idmap_put(map, id, xcalloc(1, size));
-	return idmap_get(map, id);
+	void *value = idmap_get(map, id);
+
+	if (!value)
+		idmap_put(map, id, value = xcalloc(1, size));
+	return value;
 }
 
 void idmap_clear(struct idmap *map, void (*release)(void *value))

@@ -21,8 +21,8 @@ void offer_param_values(struct completion *completion, const struct param *param
 void offer_filter_values(struct completion *completion, const struct field *field);
 
 /*
- * Print the arguments that may stand for the last argument, one a line and unquoted, each with a
- * tab and a description that may be empty. The exit status is 3 if a file name goes there.
+ * Print the candidates for the last argument, one a line and unquoted, each with a tab
+ * and a description that may be empty. The exit status is 3 if a file name goes there.
  */
 int run_completion(struct host *host, int argc, char **argv);
 

@@ -205,7 +205,6 @@ static int consider_qp(const struct record *qp, void *context)
 int counter_bind_owned(struct counter_binding *binding, const struct filter *owner)
 {
 	struct choice choice = { .binding = binding, .owner = owner };
-
 	int err = 0;
 
 	/* There may be nothing to bind, and then the kernel would not tell. */
