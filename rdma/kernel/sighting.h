@@ -68,9 +68,10 @@ struct trace_settings {
 	__u64 slower;	  /* in nanoseconds; 0 lets through what has no duration too */
 	__u64 top_cgroup; /* the id of the one that paths start at */
 	__u32 choices;	  /* a bit for each enum trace_key */
-	__u32 ring_bytes; /* a power of two; 0 for the usual size */
+	/* A power of two: no one cgroup can fill that ring. 0 gives a large one with no shares. */
+	__u32 shared_ring_bytes;
 	__u16 sighting_size;
-	__u8 only_failed, only_children, shares_ring, is_cgroup_v1;
+	__u8 only_failed, only_children, is_cgroup_v1;
 };
 
 /* The last function that said no during a call. */

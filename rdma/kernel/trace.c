@@ -68,11 +68,10 @@ static void spell_request(struct buffer *request, struct host *host,
 	const struct cgroup_mount *mount = cgroup_mount(host);
 	struct trace_settings settings = {
 		.slower = scope->slower,
-		.ring_bytes = scope->ring_bytes,
+		.shared_ring_bytes = scope->shared_ring_bytes,
 		.sighting_size = sizeof(struct sighting),
 		.only_failed = scope->only_failed,
 		.only_children = scope->only_children,
-		.shares_ring = scope->shares_ring,
 		.is_cgroup_v1 = mount->is_v1,
 	};
 	struct file_status top;

@@ -13,11 +13,10 @@
 /* All zeroes is everything. The kernel may let through more than the last five select. */
 struct trace_scope {
 	bool only_failed;
-	bool also_port_active; /* though it is no failure */
-	bool only_children;    /* that this process forks from now on, and theirs */
-	bool shares_ring;      /* so that no cgroup fills it; needs .ring_bytes */
-	uint32_t ring_bytes;   /* for events that wait to be read: a power of two */
-	uint64_t slower;       /* only calls that take this many nanoseconds */
+	bool also_port_active;	    /* though it is no failure */
+	bool only_children;	    /* that this process forks from now on, and theirs */
+	uint32_t shared_ring_bytes; /* as in struct trace_settings */
+	uint64_t slower;	    /* only calls that take this many nanoseconds */
 	const struct ranges *types, *devices, *pids, *uids;
 	const char *comms; /* a list between commas */
 };

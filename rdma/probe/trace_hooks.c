@@ -45,9 +45,9 @@ static struct trace_settings settings;
 
 static void size_ring(struct bpf_object *object)
 {
-	if (settings.ring_bytes)
+	if (settings.shared_ring_bytes)
 		bpf_map__set_max_entries(bpf_object__find_map_by_name(object, "sightings"),
-					 settings.ring_bytes);
+					 settings.shared_ring_bytes);
 }
 
 static bool is_moot(const struct hook *hook)

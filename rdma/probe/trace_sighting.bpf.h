@@ -186,8 +186,8 @@ static __always_inline __u64 use_share(const struct sighted_owner *owner)
 	struct share_key key = { .cgroup = owner->cgroup };
 	__u64 *used;
 
-	if (!state.settings.shares_ring || !owner->is_process ||
-	    bpf_ringbuf_query(&sightings, BPF_RB_AVAIL_DATA) < state.settings.ring_bytes / 2)
+	if (!state.settings.shared_ring_bytes || !owner->is_process ||
+	    bpf_ringbuf_query(&sightings, BPF_RB_AVAIL_DATA) < state.settings.shared_ring_bytes / 2)
 		return 0;
 	key.period = bpf_ktime_get_ns() >> SHARE_PERIOD_SHIFT;
 	used = bpf_map_lookup_elem(&shares, &key);

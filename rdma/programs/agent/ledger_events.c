@@ -74,8 +74,7 @@ int events_open(struct book *book)
 {
 	const struct trace_scope scope = { .only_failed = true,
 					   .also_port_active = true,
-					   .shares_ring = true,
-					   .ring_bytes = RING_BYTES };
+					   .shared_ring_bytes = RING_BYTES };
 	CLEANUP(string_list_free) struct string_list notes = {};
 	int err;
 
