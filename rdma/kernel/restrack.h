@@ -70,11 +70,11 @@ int restrack_find(const struct restrack_query *query, uint32_t id);
 /* Hand over one object. -ENOENT: there is none. -EAGAIN: it is on no port of the selection. */
 int restrack_get(const struct restrack_query *query, uint32_t id);
 
-/* Whether the rows of its QPs have the sequence numbers of now. Leaves no message. */
-static inline bool restrack_follows_psns(const struct device *device)
+/* Whether the rows of its QPs have the sequence numbers of now. */
+static inline bool restrack_follows_psns(enum rdma_driver_id driver)
 {
 	/* irdma, which has this id, gives back those that the QP was connected with. */
-	return device_driver(device) != RDMA_DRIVER_I40IW;
+	return driver != RDMA_DRIVER_I40IW;
 }
 
 /* The number under which the kernel files the object with these attributes. */

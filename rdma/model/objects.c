@@ -24,7 +24,7 @@ struct tally {
 	/* If the probe has said whose each QP is: the holdings of those that are wanted, by id. */
 	const struct holders *holders;
 	struct idmap wanted_qps;
-	bool offers_devx;
+	enum rdma_driver_id driver; /* if the scope has traffic */
 };
 
 static struct holding *threadless_holding(struct tally *tally, const char *module)
@@ -83,9 +83,10 @@ static inline struct holding *holding_of(struct tally *tally, const struct recor
 		       thread_holding(visit, thread);
 }
 
-static void count_qp(const struct visit *visit, const struct record *record,
+static void count_qp(const struct tally *tally, const struct record *record,
 		     struct holding *holding)
 {
+	const struct visit *visit = tally->visit;
 	struct qp qp = { holding, .state = record_number_or(record, RDMA_NLDEV_ATTR_RES_STATE, 0) };
 
 	if (record_attr(record, RDMA_NLDEV_ATTR_DRIVER) &&
@@ -101,6 +102,7 @@ static void count_qp(const struct visit *visit, const struct record *record,
 	qp.port = record_port(record);
 	qp.sq_psn = record_number_or(record, RDMA_NLDEV_ATTR_RES_SQ_PSN, 0);
 	qp.type = record_number_or(record, RDMA_NLDEV_ATTR_RES_TYPE, 0);
+	qp.driver = tally->driver;
 	qp.peer = visit->scope->peers ? read_peer(visit, record) : NULL;
 	ranges_add(&holding->lqpns, qp.lqpn, qp.lqpn);
 	vec_push(&visit->reading->qps, qp);
@@ -116,11 +118,10 @@ static int count_object(const struct record *record, void *context)
 	if (!holding)
 		return 0;
 	holding->counts[tally->kind]++;
-	holding->could_use_devx |= tally->offers_devx;
 	if (tally->kind == KIND_MR)
 		holding->counts[KIND_MR_MEM] += restrack_registered_bytes(record);
 	else if (tally->kind == KIND_QP)
-		count_qp(tally->visit, record, holding);
+		count_qp(tally, record, holding);
 	if (++tally->rows % ROWS_BETWEEN_PAUSES == 0 && scope->meanwhile)
 		scope->meanwhile(scope->context);
 	return 0;
@@ -146,12 +147,12 @@ static int list_objects(const struct restrack_query *query)
 static int list_qps_for_traffic(const struct visit *visit, const struct restrack_query *query)
 {
 	struct reading *reading = visit->reading;
-	size_t first = reading->port_packets.count, first_qp = reading->qps.count;
+	size_t first = reading->port_packets.count;
 	struct tally *tally = query->context;
 	uint64_t time;
 	int err;
 
-	tally->offers_devx = device_driver(visit->device) == RDMA_DRIVER_MLX5;
+	tally->driver = device_driver(visit->device);
 	for (uint32_t port = 1; port <= visit->device->port_count; port++)
 		if (!sysfs_is_representor(visit->device, port))
 			vec_push(&reading->port_packets,
@@ -168,9 +169,6 @@ static int list_qps_for_traffic(const struct visit *visit, const struct restrack
 		reading->port_packets.items[i].after =
 			read_port_packets(visit->device, reading->port_packets.items[i].port);
 	recording_repeat(visit->device->host->recording, false);
-	if (first_qp < reading->qps.count && !restrack_follows_psns(visit->device))
-		for (size_t i = first_qp; i < reading->qps.count; i++)
-			reading->qps.items[i].has_stale_psn = true;
 	return err;
 }
 

@@ -20,7 +20,8 @@ static bool has_psn(const struct qp *qp)
 {
 	const struct device *device = qp->holding->device;
 
-	if (qp->has_stale_psn || qp->type == QP_TYPE_RAW_PACKET || qp->type == QP_TYPE_DRIVER)
+	if (!restrack_follows_psns(qp->driver) || qp->type == QP_TYPE_RAW_PACKET ||
+	    qp->type == QP_TYPE_DRIVER)
 		return false;
 	return device_speaks(device, "ib") || device_speaks(device, "roce") ||
 	       device_speaks(device, "opa");

@@ -14,8 +14,8 @@ struct member {
 	const struct loss *loss;
 	struct value other; /* absent if it is not known, unless .is_never_charged */
 	bool is_never_charged;
-	bool may_have_devx;  /* among what its cgroup has beyond the listings */
-	bool is_only_states; /* the probe has counted the same QPs */
+	bool may_have_others; /* its cgroup has some, whoever their owner is */
+	bool is_only_states;  /* the probe has counted the same QPs */
 };
 
 struct members {

@@ -100,9 +100,8 @@ struct location {
 struct holding {
 	struct owner owner;
 	const struct device *device;
-	uint32_t thread;     /* 0 if there is none */
-	bool has_devx;	     /* objects of mlx5's firmware, which may be QPs that no listing has */
-	bool could_use_devx; /* known only if the scope has traffic */
+	uint32_t thread; /* 0 if there is none */
+	bool has_devx;	 /* objects of mlx5's firmware, which may be QPs that no listing has */
 	uint64_t counts[COUNTED_KINDS], extras[EXTRA_COUNT], qps_in_error;
 	uint64_t fastest_qp; /* the highest cap on one of its QPs; UINT64_MAX if one has none */
 	struct ranges lqpns; /* if the scope keeps QPs */
@@ -131,7 +130,7 @@ struct qp {
 	uint64_t pace_rate;	 /* 0 for none */
 	uint32_t lqpn, rqpn, pdn, port, sq_psn;
 	uint8_t type, state;
-	bool has_stale_psn; /* its driver does not follow that */
+	uint8_t driver; /* enum rdma_driver_id, if the scope has traffic */
 	/* Since the reading before, by its sequence number. Absent in a first reading. */
 	struct value packets_per_second;
 	uint8_t doubt;

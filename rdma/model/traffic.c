@@ -12,7 +12,7 @@ struct evidence {
 	struct value psn_packets;
 	bool is_unread;
 	struct flow probed;
-	bool has_qp, has_lost_qp;
+	bool has_qp, has_lost_qp, offers_devx;
 };
 
 static bool is_connected(const struct qp *qp)
@@ -63,6 +63,7 @@ static void add_qp(struct evidence *evidence, struct usage *row, const struct su
 	if (!evidence->has_qp)
 		evidence->has_lost_qp = row->unmeasured.present;
 	evidence->has_qp = true;
+	evidence->offers_devx |= qp->driver == RDMA_DRIVER_MLX5;
 	for_each_flow_class(class)
 		value_add(&evidence->probed.of[class], probed.of[class]);
 	evidence->connected += is_connected(qp);
@@ -92,11 +93,13 @@ static void conclude(struct usage *row, const struct evidence *evidence)
 	}
 	if (row->source.present) {
 		row->unmeasured = (struct value){};
-	} else if (row->has_devx) {
+	} else if (row->has_devx || (evidence->offers_devx && row->may_have_others)) {
 		row->unmeasured = number_value(DOUBT_DEVX);
 	} else if (!row->unmeasured.present && !evidence->is_unread) {
 		row->flow.of[CLASS_TX_PACKETS] = evidence->psn_packets;
-		row->source = number_value(SOURCE_PSN);
+		row->source = number_value(evidence->offers_devx && row->has_unknown_others ?
+						   SOURCE_LISTED_PSN :
+						   SOURCE_PSN);
 	}
 }
 

@@ -105,7 +105,7 @@ void share_unlisted(struct members *members, const struct survey *survey,
 			continue;
 		balance = &balances[charge - objects->charges.items];
 		member->other = unlisted_in(survey, charge, balance);
-		member->may_have_devx = member->other.number && member->holding->could_use_devx;
+		member->may_have_others = member->other.number;
 		if (member->other.number && balance->has_many_rows &&
 		    (query->by != BY_CGROUP || !streq(member->owner.cgroup, charge->cgroup)))
 			member->other.present = false;

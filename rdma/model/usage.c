@@ -121,7 +121,7 @@ static void join(struct usage *row, const struct member *member)
 		add_counts(row, member->holding);
 	if (member->holding && !member->owner.pid.present)
 		owner_intersect(&row->owner, &member->owner);
-	row->has_devx |= member->may_have_devx;
+	row->may_have_others |= member->may_have_others;
 	value_add(&row->other, member->other);
 	row->objects += member->other.number;
 	row->has_unknown_others |= !member->other.present && !member->is_never_charged;

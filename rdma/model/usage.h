@@ -8,6 +8,7 @@
 enum traffic_source {
 	SOURCE_COUNTERS,
 	SOURCE_PSN,
+	SOURCE_LISTED_PSN, /* nothing rules out further QPs, which no listing has */
 	SOURCE_PROBE
 };
 
@@ -22,7 +23,7 @@ struct usage {
 	struct value counts[COUNTED_KINDS];
 	struct value extras[EXTRA_COUNT]; /* from the probe, less HELD_OTHER */
 	struct value other;		  /* objects that are charged, but counted as no kind */
-	bool has_unknown_others, has_devx;
+	bool has_unknown_others, may_have_others, has_devx;
 	bool lacks_qp_states; /* the probe has counted QPs that nobody has queried */
 	uint64_t objects, qps_in_error;
 	struct value hca_handle, hca_object; /* of the cgroup that sets the limit */

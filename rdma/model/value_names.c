@@ -48,6 +48,7 @@ const struct names qp_state_names = { NAMES(qp_states), "UNKNOWN", .color = colo
 
 static const char *const sources[] = { [SOURCE_COUNTERS] = "counters",
 				       [SOURCE_PSN] = "psn",
+				       [SOURCE_LISTED_PSN] = "listed-psn",
 				       [SOURCE_PROBE] = "probe" };
 static const char *const doubts[] = {
 	[DOUBT_CHANGED] = "changed", [DOUBT_WRAP] = "wrap", [DOUBT_NO_PORT_COUNT] = "no-port-count",

@@ -163,7 +163,18 @@ near() {
 	for use in always off; do
 		RDMA_PROBE=$use succeeds rdma -j usage by job dev hca0 --interval 0.1 --count 1
 		assert_json 'map([.job, .tx_pkts, .unmeasured]) == [["slurm:1", null, "devx"], ["slurm:2", 0, null]]'
+		assert_json '.[1].source == "psn"'
 	done
+}
+
+# bats test_tags=needs:adapter,needs:probe,once
+@test "where nothing tells who has DEVX objects, a figure is marked as that of the listed QPs" {
+	load_adapter
+	start_ready hold-raw qp 1 devx 3
+	RDMA_PROBE=off succeeds rdma -j usage pid "$PID" dev hca0 --interval 0.1 --count 1
+	assert_json 'map([.other, .tx_pkts, .source]) == [[null, 0, "listed-psn"]]'
+	RDMA_PROBE=always succeeds rdma -j usage pid "$PID" dev hca0 --interval 0.1 --count 1
+	assert_json 'map([.other, .tx_pkts, .unmeasured]) == [[3, null, "devx"]]'
 }
 
 # bats test_tags=needs:modules

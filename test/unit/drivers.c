@@ -149,9 +149,9 @@ TEST(such_a_port_has_no_optional_counters)
 TEST(irdma_does_not_follow_sequence_numbers)
 {
 	kernel.driver = RDMA_DRIVER_MLX5;
-	CHECK(restrack_follows_psns(&device));
+	CHECK(restrack_follows_psns(device_driver(&device)));
 	kernel.driver = RDMA_DRIVER_I40IW;
-	CHECK(!restrack_follows_psns(&device));
+	CHECK(!restrack_follows_psns(device_driver(&device)));
 }
 
 static bool is_roce(const char *protocol, const char *link_layer)

@@ -103,7 +103,7 @@ TEST(a_qp_that_was_connected_meanwhile_or_has_no_number_gives_no_figure)
 
 	unconnected.state = QP_RTR;
 	raw.type = QP_TYPE_RAW_PACKET;
-	stale.has_stale_psn = true;
+	stale.driver = RDMA_DRIVER_I40IW;
 	check_rates(MOMENT(0, stale, stale), MOMENT(100, stale, stale), -DOUBT_NO_PSN,
 		    -DOUBT_NO_PSN);
 	check_rates(MOMENT(0, unconnected, unconnected), MOMENT(100, at(50), unconnected),

@@ -236,7 +236,8 @@ void sample_again(struct sample *sample, const struct device *device)
 	const struct restrack_query query = query_for(device, compare_with_first, &by_id);
 	CLEANUP(ranges_free) struct ranges ids = {};
 
-	if (idmap_get(&sample->seen_twice, device->index) || !restrack_follows_psns(device))
+	if (idmap_get(&sample->seen_twice, device->index) ||
+	    !restrack_follows_psns(device_driver(device)))
 		return;
 	idmap_put(&sample->seen_twice, device->index, sample);
 	vec_for_each(qp, &sample->qps) {
