@@ -71,7 +71,10 @@ second_boot() {
 	assert_equal "$(dpkg --verify iproute2)" ""
 	assert_equal "$(dpkg-divert --list '*rdma*')" ""
 	assert_contains "$(modinfo -n ib_core)" /kernel/drivers/
-	assert_lacks "$(lsinitramfs /initrd.img)" rdma-tool
+	# Its zstd does not follow a link.
+	succeeds lsinitramfs "$(readlink -f /initrd.img)"
+	assert_contains "$output" kernel/drivers/infiniband/core/ib_core.ko
+	assert_lacks "$output" rdma-tool
 	assert_equal "$(find /etc /usr /var/lib -name '*rdma-tool*' -o -name '*rdma-config*' \
 		-o -name '*rdma-exporter*' -o -name '*rdma-agent*' -o -name '*rdma*.iproute2*')" ""
 	ok "after a purge rdma is iproute2's, and nothing else is left"
