@@ -67,7 +67,8 @@ sent_more_than() {
 	if offers optional-qp-counters; then
 		debian-rdma statistic set link hca0/1 optional-counters rdma_tx_bytes
 	else
-		assert_lacks "$(debian-rdma statistic mode supported link hca0/1)" rdma_tx_bytes
+		succeeds debian-rdma statistic mode supported link hca0/1
+		assert_lacks "$output" rdma_tx_bytes
 	fi
 	debian-rdma statistic qp bind link hca0/1 lqpn 101
 	echo 100 3 300 >$HCA/receive

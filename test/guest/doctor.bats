@@ -261,7 +261,10 @@ sent_packets() {
 		wait_until has_seen port_err $count
 		ip link set d0 up
 		wait_until has_seen port_active $count
-		((count != 2)) || assert_lacks "$(rdma doctor transfer off)" flapping
+		((count == 2)) || continue
+		capture rdma doctor transfer off
+		assert_contains "$output" "ok tier"
+		assert_lacks "$output" flapping
 	done
 	stop_all
 	capture rdma -j doctor transfer off

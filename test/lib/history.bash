@@ -12,5 +12,6 @@ unpack_history() {
 
 # listed WORD...: the jobs of the rows of "rdma history"; for a row without one, its event.
 listed() {
-	"${AS[@]}" rdma -j history "$@" state "$STATE" 2>/dev/null | jq -r 'map(.job // .event) | join(" ")'
+	"${AS[@]}" rdma -j history "$@" state "$STATE" 2>/dev/null |
+		jq -rn '(try input catch [{job: "no answer"}]) | map(.job // .event) | join(" ")'
 }
