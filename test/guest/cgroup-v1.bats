@@ -15,8 +15,12 @@ setup_file() {
 	wait_until mount -t cgroup -o rdma rdma "$V1"
 }
 
-teardown_file() {
+teardown() {
+	stop_all
 	remove_cgroups_below "$V1"
+}
+
+teardown_file() {
 	wait_until grep -qP '^rdma\t\d+\t1\t' /proc/cgroups
 	umount "$V1"
 	rmdir "$V1"

@@ -39,7 +39,7 @@ assert_controller_off() {
 	assert_equal "$output" "cgroup /job dev rxe0 hca_handle 1 hca_object 7/7 
 cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	succeeds rdma -d -j cgroup pid "$PID"
-	assert_json 'map(with_entries(select(.key | test("ifindex|peak|refused") | not))) ==
+	assert_json 'map(with_entries(select(.key | test("^(cgroup|ifname|hca_[a-z]+(-max.*)?)$")))) ==
 		[{cgroup: "/job/task", ifname: "rxe0",
 		hca_handle: 1, "hca_handle-max": 2, "hca_handle-max-from": "/job/task",
 		hca_object: 7, "hca_object-max": 7, "hca_object-max-from": "/job"}]'
