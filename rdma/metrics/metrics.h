@@ -35,6 +35,7 @@
 	GAUGE(DMABUF_BYTES, "registered_dmabuf_bytes", "The part of that which is in dma-bufs, such as a GPU's memory.") \
 	GAUGE(QPS_IN_ERROR, "qps_in_error", "Their QPs in an error state.") \
 	GAUGE(PACKET_RATE, "transmit_packets_per_second", "What their QPs sent between the server's last two readings.") \
+	GAUGE(PACKET_RATE_PARTIAL, "transmit_rate_partial", "1 if they may also send through QPs that are not listed, which that rate leaves out.") \
 	GAUGE(CHARGED_OBJECTS, "cgroup_charged_objects", "Objects that count against the cgroup's limit.") \
 	GAUGE(LIMIT_OBJECTS, "cgroup_limit_objects", "The cgroup's own limit on objects.") \
 	GAUGE(CHARGED_BYTES, "cgroup_charged_bytes", "Registered memory that counts against the cgroup's limit.") \

@@ -172,6 +172,9 @@ static void put_usage(struct scrape *scrape, const struct usage *row)
 			 row->extras[i]);
 	put_with(scrape, METRIC_OBJECTS, "kind", "other", row->other);
 	put(scrape, METRIC_PACKET_RATE, row->flow.of[CLASS_TX_PACKETS]);
+	if (row->flow.of[CLASS_TX_PACKETS].present)
+		put(scrape, METRIC_PACKET_RATE_PARTIAL,
+		    number_value(row->source.number == SOURCE_LISTED_PSN));
 	put(scrape, METRIC_REGISTERED_BYTES, row->counts[KIND_MR_MEM]);
 	put(scrape, METRIC_ON_DEMAND_BYTES, row->extras[EXTRA(HELD_ON_DEMAND_BYTES)]);
 	put(scrape, METRIC_DMABUF_BYTES, row->extras[EXTRA(HELD_DMABUF_BYTES)]);

@@ -77,13 +77,13 @@ near() {
 		start_sender 1 20000 mr 5
 		start_sender 2 500000 sq-psn 0xfffff0
 		succeeds as-user rdma -j usage by job dev hca0 --interval 2 --count 1
-		assert_json "map([.job, .source]) == [[\"slurm:2\", \"psn\"], [\"slurm:1\", \"psn\"]] and
+		assert_json "map([.job, .source]) == [[\"slurm:2\", \"listed-psn\"], [\"slurm:1\", \"listed-psn\"]] and
 			(.[0].tx_pkts | $(near 500000)) and (.[1].tx_pkts | $(near 20000))"
 	done
 	screen_open 120 20 as-user rdma top by job dev hca0
 	shows '^hca0/1 +ACTIVE .* 4\.[0-3] Gbit/s .* 5[0-3][0-9]{4} '
-	shows 'slurm:2 .* (49|50)[0-9]{4} psn'
-	shows 'slurm:1 .* (19|20)[0-9]{3} psn'
+	shows 'slurm:2 .* (49|50)[0-9]{4} listed-psn'
+	shows 'slurm:1 .* (19|20)[0-9]{3} listed-psn'
 	assert_matches "$screen" 'slurm:2.*slurm:1'
 	screen_close
 
@@ -93,6 +93,7 @@ near() {
 		scrape && [[ $output =~ per_second\{[^}]*slurm:2\"\}\ (49|50)[0-9]{4}$'\n' ]]
 	}
 	wait_until has_rate
+	assert_matches "$output" 'transmit_rate_partial\{[^}]*slurm:2"\} 1'
 }
 
 # bats test_tags=needs:adapter

@@ -209,6 +209,7 @@ serve() {
 	done
 	assert_contains "$output" 'workload="slurm:1",kind="qp"} 24'
 	assert_matches "$output" 'transmit_packets_per_second[^}]*sender.service"} [1-9]'
+	assert_matches "$output" 'transmit_rate_partial[^}]*sender.service"} 0'
 }
 
 # completes "CANDIDATE..." ARGUMENT... TYPED
