@@ -125,6 +125,17 @@ static void *run_rounds(void *context)
 	return NULL;
 }
 
+/* The rest of exit() would run the libraries' destructors under the other thread. */
+static void cut_exit_short(int status, void *context)
+{
+	const struct watch *watch = context;
+
+	if (!watch->in_round)
+		return;
+	fflush(NULL);
+	_exit(status);
+}
+
 int watch_start(struct watch *watch, struct host *host, const struct scope *scope,
 		uint64_t port_interval)
 {
@@ -140,6 +151,7 @@ int watch_start(struct watch *watch, struct host *host, const struct scope *scop
 	watcher->is_frugal = watch->is_frugal;
 	watcher->scope.meanwhile = host_is_replayed(host) ? NULL : keep_quick_parts_fresh;
 	watcher->scope.context = watcher;
+	on_exit(cut_exit_short, watch);
 
 	/* The new thread goes on holding the signals. */
 	err = uninterrupted(pthread_create(&thread, NULL, run_rounds, watcher));

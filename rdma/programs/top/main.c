@@ -123,8 +123,5 @@ int main(int argc, char **argv)
 		return print_error();
 	run(&top);
 	endwin();
-	/* exit() would run the libraries' destructors under the other thread. */
-	if (top.watch.in_round)
-		_exit(EXIT_SUCCESS);
 	return EXIT_SUCCESS;
 }
