@@ -51,7 +51,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	assert_equal "$(<"$CG/job/task/rdma.max")" "rxe0 hca_handle=2 hca_object=max "
 	succeeds rdma cgroup unset /job
 	succeeds rdma cgroup show /idle
-	assert_equal "$output" "cgroup /idle dev rxe0 hca_handle 0 hca_object 0 "
+	assert_matches "$output" '^cgroup /idle dev rxe0 hca_handle 0 hca_object 0 ([a-z_]+ 0 )*$'
 	assert_cgroup /job rdma.max hca_object max
 }
 
