@@ -32,8 +32,12 @@ lint-warnings:
 	@$(call lint_each,$(filter %.bpf.c,$(FILES)),$(BPF_CC) $(BPF_FLAGS) -Werror -S -o /dev/null {})
 	@$(call lint_each,$(LINT_PRODUCT),$(CC) $(LINT_FLAGS) -O2 -Werror -S -o /dev/null {})
 
+# How far the analyzer follows the paths of one function. "make test-slow" gives it its usual 225000.
+TIDY_NODES = 50000
+
 lint-tidy:
-	@$(call lint_each,$(LINT_UNITS),clang-tidy-22 --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics)
+	@$(call lint_each,$(LINT_UNITS),clang-tidy-22 --quiet {} -- $(LINT_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES))
 
 # cppcheck does not know the cleanup attribute, so leaks are left to the sanitizers. Skipping a
 # field with strsep() ignores its result, and only one thread reads the system. It cannot tell
