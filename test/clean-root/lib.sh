@@ -51,5 +51,7 @@ new_root() {
 	base=$(cached "clean-root/$({ debian_sources "$2" && declare -f bootstrap; } | digest)" bootstrap "$2")
 	cp -a "$base/root" "$1"
 	cp /etc/hosts /etc/resolv.conf "$1/etc"
+	# It uses the host's mirrors, and so takes the host's word on whether they may be snapshots.
+	apt-config dump Acquire::Check-Valid-Until >"$1/etc/apt/apt.conf.d/mirrors"
 	echo force-unsafe-io >"$1/etc/dpkg/dpkg.cfg.d/scratch"
 }
