@@ -28,6 +28,11 @@ assert_controller_off() {
 
 # bats test_tags=also:newest
 @test "set turns the controller on, the limit bites, show has it and unset lifts it" {
+	local skipped='ifindex|peak|refused' idle_kinds=''
+	if offers series; then
+		skipped+='|^(uctx|ah|pd|cq|mr|mw|srq|qp|flow|mr_mem)$'
+		idle_kinds='uctx 0 ah 0 pd 0 cq 0 mr 0 mw 0 srq 0 qp 0 flow 0 mr_mem 0 '
+	fi
 	mkdir -p "$CG"/{idle,job/task}
 	succeeds rdma cgroup set /job/task dev rxe0 hca_handle 2 hca_object 020
 	succeeds rdma cgroup set "$CG/job/" dev all hca_object 7
@@ -39,7 +44,8 @@ assert_controller_off() {
 	assert_equal "$output" "cgroup /job dev rxe0 hca_handle 1 hca_object 7/7 
 cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	succeeds rdma -d -j cgroup pid "$PID"
-	assert_json 'map(with_entries(select(.key | test("^(cgroup|ifname|hca_[a-z]+(-max.*)?)$")))) ==
+	# shellcheck disable=SC2016 # for jq to expand
+	assert_json --arg skipped "$skipped" 'map(with_entries(select(.key | test($skipped) | not))) ==
 		[{cgroup: "/job/task", ifname: "rxe0",
 		hca_handle: 1, "hca_handle-max": 2, "hca_handle-max-from": "/job/task",
 		hca_object: 7, "hca_object-max": 7, "hca_object-max-from": "/job"}]'
@@ -51,7 +57,7 @@ cgroup /job/task dev rxe0 hca_handle 1/2 hca_object 7/7 "
 	assert_equal "$(<"$CG/job/task/rdma.max")" "rxe0 hca_handle=2 hca_object=max "
 	succeeds rdma cgroup unset /job
 	succeeds rdma cgroup show /idle
-	assert_matches "$output" '^cgroup /idle dev rxe0 hca_handle 0 hca_object 0 ([a-z_]+ 0 )*$'
+	assert_equal "$output" "cgroup /idle dev rxe0 hca_handle 0 hca_object 0 $idle_kinds"
 	assert_cgroup /job rdma.max hca_object max
 }
 
