@@ -99,8 +99,10 @@ int hooks_load(struct hooks *hooks, struct probe *probe)
 
 static struct bpf_link *attach_program(const struct bpf_program *program, const char *function)
 {
+	bool is_at_return = streq(bpf_program__section_name(program), "kretprobe");
+
 	if (bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
-		return bpf_program__attach_kprobe(program, false, function);
+		return bpf_program__attach_kprobe(program, is_at_return, function);
 	if (bpf_program__type(program) == BPF_PROG_TYPE_TRACING)
 		return bpf_program__attach_trace(program);
 	return bpf_program__attach(program);
@@ -144,7 +146,7 @@ int hooks_attach(const struct hooks *hooks, const struct probe *probe, struct bu
 		err = hook->is_unusable ? -ENOENT : attach(probe, hook);
 		if (err && hook->flags & ESSENTIAL)
 			return fail_to_attach(hook, err);
-		if (err && !(hook->flags & RARE))
+		if (err && !(hook->flags & OPTIONAL))
 			buffer_printf(notes,
 				      "Note: The probe cannot attach to %s(), and will not show %s.\n",
 				      hook->function.name, hook->shows);

@@ -10,7 +10,7 @@
 enum hook_flag {
 	ESSENTIAL = 1 << 0,
 	UNSKIPPABLE = 1 << 1,	 /* each run that the kernel skips is a loss */
-	RARE = 1 << 2,		 /* most kernels lack it, and what it shows too */
+	OPTIONAL = 1 << 2,	 /* nothing is amiss on a kernel that lacks it */
 	FIRST_OWN_FLAG = 1 << 3, /* this and those above are for the table's owner */
 };
 

@@ -139,8 +139,30 @@ uint64_t probe_skipped(int program)
 	return bpf_obj_get_info_by_fd(program, &info, &size) ? 0 : info.recursion_misses;
 }
 
-static int read_map(const struct probe *probe, const char *map_name, bool empties,
-		    entry_handler *take, void *context)
+static int fail_to_read(int err)
+{
+	return fail_errno(err, "Cannot read the probe's map");
+}
+
+/* Not in batches: a CPU runs no kprobe while a thread is in such a call, even a preempted one. */
+int probe_list(const struct probe *probe, const char *map_name, entry_handler *take, void *context)
+{
+	const struct bpf_map *map = bpf_object__find_map_by_name(probe->object, map_name);
+	AUTO_FREE char *key = xcalloc(1, bpf_map__key_size(map));
+	AUTO_FREE char *value = xcalloc(1, bpf_map__value_size(map));
+	const int fd = bpf_map__fd(map);
+	int err = bpf_map_get_next_key(fd, NULL, key);
+
+	for (; !err; err = bpf_map_get_next_key(fd, key, key)) {
+		err = bpf_map_lookup_elem(fd, key, value);
+		if (err)
+			return fail_to_read(err);
+		take(key, value, context);
+	}
+	return err == -ENOENT ? 0 : fail_to_read(err);
+}
+
+int probe_drain(const struct probe *probe, const char *map_name, entry_handler *take, void *context)
 {
 	const uint32_t batch_size = 1024;
 	const struct bpf_map *map = bpf_object__find_map_by_name(probe->object, map_name);
@@ -153,23 +175,12 @@ static int read_map(const struct probe *probe, const char *map_name, bool emptie
 	for (uint32_t *from = NULL; !err; from = &bucket) {
 		uint32_t count = batch_size;
 
-		err = (empties ? bpf_map_lookup_and_delete_batch :
-				 bpf_map_lookup_batch)(bpf_map__fd(map), from, &bucket, keys,
-						       values, &count, NULL);
+		err = bpf_map_lookup_and_delete_batch(bpf_map__fd(map), from, &bucket, keys, values,
+						      &count, NULL);
 		if (err && err != -ENOENT)
-			return fail_errno(err, "Cannot read the probe's map");
+			return fail_to_read(err);
 		for (size_t i = 0; i < count; i++)
 			take(keys + i * key_size, values + i * value_size, context);
 	}
 	return 0;
-}
-
-int probe_list(const struct probe *probe, const char *map_name, entry_handler *take, void *context)
-{
-	return read_map(probe, map_name, false, take, context);
-}
-
-int probe_drain(const struct probe *probe, const char *map_name, entry_handler *take, void *context)
-{
-	return read_map(probe, map_name, true, take, context);
 }

@@ -37,7 +37,10 @@ uint64_t probe_skipped(int program);
 
 typedef void entry_handler(const void *key, const void *value, void *context);
 
-/* Hand each entry of one of its hash maps to @take. The second also empties the map. */
+/*
+ * Hand each entry of one of its hash maps to @take. The first is for a map from which no program
+ * deletes. The second also empties the map.
+ */
 int probe_list(const struct probe *probe, const char *map_name, entry_handler *take, void *context);
 int probe_drain(const struct probe *probe, const char *map_name, entry_handler *take,
 		void *context);

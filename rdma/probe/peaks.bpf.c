@@ -7,8 +7,7 @@
 #include <linux/errno.h>
 #include <rdma/ib_user_ioctl_cmds.h>
 
-#include "probe/hook.bpf.h"
-#include "probe/peaks_state.h"
+#include "probe/twins.bpf.h"
 #include "probe/walk_state.h"
 
 #define CSS_ONLINE (1 << 1)
@@ -54,8 +53,6 @@ struct anchor {
 	__u32 device_index;
 };
 
-struct peaks_state state SHARED;
-
 #define TABLE(name, key_type, value_type, size)       \
 	struct {                                      \
 		__uint(type, BPF_MAP_TYPE_HASH);      \
@@ -78,13 +75,6 @@ struct {
 /* Too large for the stack. */
 struct place empty_place;
 struct account empty_account;
-
-/* 1, which also ends a loop. */
-static __always_inline long count_lost(void)
-{
-	__sync_fetch_and_add(&state.lost, 1);
-	return 1;
-}
 
 static __always_inline __u64 id_of(struct cgroup *cgroup)
 {
@@ -295,30 +285,31 @@ static __always_inline int count_object(struct ib_uobject *uobject, __s64 count)
 	return apply_to_context(&change, BPF_CORE_READ(uobject, context));
 }
 
-SEC("fentry") int object_made(void *context)
+static __always_inline void on_object_made(struct ib_uobject *uobject, __u64, struct note *)
 {
-	return count_object((void *)argument(context, 0), 1);
+	count_object(uobject, 1);
 }
+ENTRY_TWINS(object_made)
 
-/* An object that is aborted was never counted. */
-static __always_inline bool is_aborted(void *context)
+/* On the way in, while an MR still has its length. An object that is aborted was never counted. */
+static __always_inline void on_object_going(struct ib_uobject *uobject, __u32 reason,
+					    struct note *note)
 {
-	return (__u32)argument(context, 1) ==
-	       bpf_core_enum_value(enum rdma_remove_reason, RDMA_REMOVE_ABORT);
-}
+	bool is_aborted = reason == bpf_core_enum_value(enum rdma_remove_reason, RDMA_REMOVE_ABORT);
 
-/* On the way in, while an MR still has its length. */
-SEC("fentry") int object_going(void *context)
-{
-	return is_aborted(context) ? 0 : count_object((void *)argument(context, 0), -1);
+	note->awaits_return = true;
+	note->kept = is_aborted ? NULL : uobject;
+	if (!is_aborted)
+		count_object(uobject, -1);
 }
+ENTRY_TWINS(object_going)
 
-SEC("fexit") int object_stayed(void *context)
+static __always_inline void on_object_stayed(int error, const struct note *note)
 {
-	if (!(int)returned(context) || is_aborted(context))
-		return 0;
-	return count_object((void *)argument(context, 0), 1);
+	if (error && note->kept)
+		count_object(note->kept, 1);
 }
+RETURN_TWINS(object_stayed)
 
 SEC("fentry") int reregistering(void *context)
 {
@@ -387,7 +378,7 @@ static __always_inline int count_tracked(struct rdma_restrack_entry *entry, bool
 
 	if (tracker != TRACKER_CTX && tracker != TRACKER_CM_ID && tracker != TRACKER_COUNTER)
 		return 0;
-	if (!state.is_on || BPF_CORE_READ(entry, valid) != is_going)
+	if (BPF_CORE_READ(entry, valid) != is_going)
 		return 0;
 	if (tracker == TRACKER_COUNTER)
 		return is_going ? keep_counter(CONTAINER(entry, struct rdma_counter, res)) : 0;
@@ -413,15 +404,17 @@ static __always_inline int count_tracked(struct rdma_restrack_entry *entry, bool
 	return apply(&change, entry, device);
 }
 
-SEC("fentry") int tracking(void *context)
+static __always_inline void on_tracking(struct rdma_restrack_entry *entry, __u64, struct note *)
 {
-	return count_tracked((void *)argument(context, 0), false);
+	count_tracked(entry, false);
 }
+ENTRY_TWINS(tracking)
 
-SEC("fentry") int untracking(void *context)
+static __always_inline void on_untracking(struct rdma_restrack_entry *entry, __u64, struct note *)
 {
-	return count_tracked((void *)argument(context, 0), true);
+	count_tracked(entry, true);
 }
+ENTRY_TWINS(untracking)
 
 SEC("raw_tp/cgroup_rmdir") int cgroup_removed(struct cgroup **arguments)
 {

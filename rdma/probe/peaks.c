@@ -17,15 +17,18 @@ static const unsigned char image[] = {
 
 static struct probe probe = { image, .size = sizeof(image) };
 
-#define NEEDED(function, ...) HOOK(function, NULL, ESSENTIAL | UNSKIPPABLE, __VA_ARGS__)
+#define NEEDED(function, program) HOOK(function, NULL, ESSENTIAL | UNSKIPPABLE, program)
+#define TWINS(function, program) \
+	NEEDED(function, program), HOOK(function, NULL, OPTIONAL, program "_twin")
 
-/* The kernel calls the first three through pointers, so no compiler can have inlined them. */
+/* The kernel calls the first three functions through pointers, so no compiler has inlined them. */
 static struct hook table[] = {
-	NEEDED("alloc_commit_idr_uobject", "object_made"),
-	NEEDED("destroy_hw_idr_uobject", "object_going", "object_stayed"),
+	TWINS("alloc_commit_idr_uobject", "object_made"),
+	TWINS("destroy_hw_idr_uobject", "object_going"),
+	TWINS("destroy_hw_idr_uobject", "object_stayed"),
 	NEEDED("ib_uverbs_rereg_mr", "reregistering"),
-	NEEDED("rdma_restrack_add", "tracking"),
-	NEEDED("rdma_restrack_del", "untracking"),
+	TWINS("rdma_restrack_add", "tracking"),
+	TWINS("rdma_restrack_del", "untracking"),
 	NEEDED("cgroup_rmdir", "cgroup_removed"),
 };
 
@@ -44,7 +47,7 @@ static struct report {
 } report;
 
 static struct ring_buffer *final_counters;
-static uint64_t since;
+static uint64_t since, skipped_before;
 
 /* False if the cgroup is not below the top of the mount. */
 static bool add_path(struct buffer *path, uint64_t id)
@@ -98,6 +101,7 @@ static int attach(bool is_cgroup_v1)
 	state = probe.shared;
 	state->is_cgroup_v1 = is_cgroup_v1;
 	state->round = 1;
+	skipped_before = hooks_missed(&hooks, &probe);
 	state->is_on = true;
 	since = clock_now();
 	return 0;
@@ -155,6 +159,18 @@ static int add_changes(void)
 	return err;
 }
 
+/* A call that is between its twins hides a lost one for the moment, so the most so far counts. */
+static uint64_t calls_unseen(const volatile struct peaks_state *state)
+{
+	static int64_t most;
+	int64_t unseen = (int64_t)(hooks_missed(&hooks, &probe) - skipped_before);
+
+	/* Read last, to cover each of those runs. */
+	unseen -= state->made_up;
+	most = MAX(most, unseen);
+	return most;
+}
+
 /* @argument is the version of cgroups, and then the id of the one that paths start at. */
 int answer_peaks(uint32_t, const char *argument, struct buffer *answer)
 {
@@ -164,7 +180,7 @@ int answer_peaks(uint32_t, const char *argument, struct buffer *answer)
 
 	if (err)
 		return err;
-	head.lost = state->lost + hooks_missed(&hooks, &probe);
+	head.lost = state->lost + calls_unseen(state);
 	buffer_add(answer, &head, sizeof(head));
 
 	/* A change may straddle a question, so each is reported twice. */

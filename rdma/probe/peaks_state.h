@@ -22,6 +22,7 @@ struct account {
 struct peaks_state {
 	__u64 round; /* each question starts one */
 	__u64 last_busy_round, lost;
+	__s64 made_up; /* see twins.bpf.h */
 	__u32 is_on, is_cgroup_v1;
 };
 

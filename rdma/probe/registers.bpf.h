@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The arguments of a function that has a kprobe. */
+/* The arguments of a function that has a kprobe, or its result. */
 #ifndef RDMA_PROBE_REGISTERS_BPF_H
 #define RDMA_PROBE_REGISTERS_BPF_H
 
 #include "probe/kernel.bpf.h"
 
 struct pt_regs___x86 {
-	unsigned long di, si, dx;
+	unsigned long di, si, dx, ax;
 } KERNEL_TYPE;
 
 struct pt_regs___arm64 {

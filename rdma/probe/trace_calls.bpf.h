@@ -5,7 +5,8 @@
  *
  * While a thread is preempted inside a program, the kernel skips that program for every other
  * thread on its CPU. So the busy ways out have two programs, of which the first to run takes the
- * call; and a call that none has taken is counted as lost when its thread makes the next.
+ * call; and a call that none has taken is counted as lost when its thread makes the next. The
+ * kprobes of twins.bpf.h would slow every call down, and cannot await the many calls that sleep.
  */
 #ifndef RDMA_PROBE_TRACE_CALLS_BPF_H
 #define RDMA_PROBE_TRACE_CALLS_BPF_H
@@ -54,11 +55,24 @@ static __always_inline void forget_evidence(struct call *call)
 	__builtin_memset(&call->evidence, 0, __builtin_offsetof(struct evidence, gid));
 }
 
-/* No page can be faulted in here, so even memory that the call has just used may be unreadable. */
-static __always_inline int lose_call(void)
+/*
+ * Any process can bring this about, with a bad address, so a ring that jobs share names the owner.
+ * No page can be faulted in here, so even memory that the call has just used may be unreadable.
+ * Global, so that it is verified once.
+ */
+__noinline int lose_call(void)
 {
-	if (is_followed(current_task()))
-		count_lost();
+	const struct trace_rule any = { .is_wanted = true, .is_failure = true };
+	struct sighting *seen;
+
+	if (!state.settings.shared_ring_bytes) {
+		if (is_followed(current_task()))
+			count_lost();
+		return 0;
+	}
+	seen = begin_sighting(&(struct occurrence){ &any, .task = current_task() });
+	if (seen)
+		submit_as_lost(seen);
 	return 0;
 }
 
@@ -254,8 +268,10 @@ SEC("fexit") int write_ends(void *context)
 	call = leave_call(result, &what, FIRST_TAKER);
 	if (!call)
 		return 0;
-	if (bpf_probe_read_user(&header.plain, sizeof(header.plain), (void *)buffer))
-		return lose_call();
+	if (bpf_probe_read_user(&header.plain, sizeof(header.plain), (void *)buffer)) {
+		lose_call();
+		return 0;
+	}
 	what.code = header.plain.command;
 	what.rule = look_up(KEY_WRITE, what.code);
 	what.device = device_of(verbs_file(argument(context, 0)));
@@ -331,14 +347,18 @@ static __always_inline int take_ioctl(void *context, __u32 taker)
 
 	if (!call || (__u32)argument(context, 1) != RDMA_VERBS_IOCTL)
 		return 0;
-	if (bpf_probe_read_user(&header, sizeof(header), given))
-		return lose_call();
+	if (bpf_probe_read_user(&header, sizeof(header), given)) {
+		lose_call();
+		return 0;
+	}
 	__builtin_memset(call->attrs, 0, sizeof(call->attrs));
 	call->attrs_given = 0;
 	bpf_loop(header.num_attrs < ATTRS_SCANNED ? header.num_attrs : ATTRS_SCANNED, take_attr,
 		 &scan, 0);
-	if (scan.has_failed)
-		return lose_call();
+	if (scan.has_failed) {
+		lose_call();
+		return 0;
+	}
 	find_rule(&what, call, &header);
 	what.device = device_of(verbs_file(argument(context, 0)));
 	seen = what.rule ? begin_call_sighting(&what, call, result) : NULL;
@@ -414,8 +434,10 @@ static __always_inline int take_cm_write(void *context, __u32 taker)
 
 	if (!call)
 		return 0;
-	if (bpf_probe_read_user(&header, sizeof(header), (void *)buffer))
-		return lose_call();
+	if (bpf_probe_read_user(&header, sizeof(header), (void *)buffer)) {
+		lose_call();
+		return 0;
+	}
 	what.code = header.command;
 	what.rule = look_up(KEY_CM_CALL, what.code);
 	seen = what.rule ? begin_call_sighting(&what, call, result) : NULL;

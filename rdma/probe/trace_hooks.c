@@ -20,11 +20,11 @@ static struct hook table[] = {
 	HOOK("ib_destroy_qp_user", "the numbers of destroyed QPs", 0, "destroying_qp"),
 	HOOK("ib_modify_qp_is_ok", "the cause bad-transition", 0, "step_checked"),
 	HOOK("rdmacg_try_charge", "the cause cgroup-limit", 0, "charged"),
-	HOOK("rdmacg_try_reserve_bytes", NULL, RARE, "bytes_reserved"),
+	HOOK("rdmacg_try_reserve_bytes", NULL, OPTIONAL, "bytes_reserved"),
 	{ { "pinned" }, { "ib_umem_get", .later_name = "__ib_umem_get_va" },
 	  .shows = "the causes memlock and bad-address" },
 	/* Vendors' cores with peer memory have this beside it. */
-	HOOK("ib_umem_get_peer", NULL, RARE, "pinned_or_lent"),
+	HOOK("ib_umem_get_peer", NULL, OPTIONAL, "pinned_or_lent"),
 	HOOK("rdma_fill_sgid_attr", "the cause bad-gid", 0, "gid_looked_up"),
 	HOOK("rdma_addr_find_l2_eth_by_grh", "the cause no-route for verbs", 0, "peer_resolved"),
 	HOOK("addr_resolve", "the cause no-route for cm_resolve_addr", 0, "route_looked_up"),

@@ -180,6 +180,15 @@ static __always_inline void count_lost(void)
 	__sync_fetch_and_add(&state.lost, 1);
 }
 
+/* This tells the reader whose event is missing. */
+static __always_inline void submit_as_lost(struct sighting *seen)
+{
+	__sync_fetch_and_add(&state.lost_after_warning, 1);
+	seen->rule = RULE_LOST;
+	seen->code = 0;
+	bpf_ringbuf_submit(seen, 0);
+}
+
 /* How many events came before this one in its share. A race only makes the share larger. */
 static __always_inline __u64 use_share(const struct sighted_owner *owner)
 {
@@ -252,10 +261,7 @@ static __always_inline struct sighting *begin_sighting(const struct occurrence *
 			 0);
 	if (used < SHARE_EVENTS)
 		return seen;
-	__sync_fetch_and_add(&state.lost_after_warning, 1);
-	seen->rule = RULE_LOST;
-	seen->code = 0;
-	bpf_ringbuf_submit(seen, 0);
+	submit_as_lost(seen);
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# What the agent and its helpers cost: on a full host, and over many short jobs.
+# What the agent and its helpers cost: for each object, on a full host, and over many short jobs.
 # shellcheck source=test/bench/lib/bench.bash
 . "$(dirname "$0")/lib/bench.bash"
 
@@ -131,7 +131,18 @@ many_jobs() {
 	goal "CPU for the second half, against the first" "$(ratio "${halves[1]}" "${halves[0]}")" '<=' 1.2
 }
 
+object_cost() {
+	local alone watched
+	heading "a QP that is made and destroyed on soft RoCE, $KERNEL (by -icount)"
+	alone=$(cycle qp 100 100 | tail -n 1)
+	start_agent
+	watched=$(cycle qp 100 100 | tail -n 1)
+	row 'instructions with no agent' "$(calc "$alone * 1e5")"
+	row 'more with the agent' "$(calc "($watched - $alone) * 1e5")"
+}
+
 main() {
+	guest stock-6.12 --skip-idle -- object_cost
 	guest stock-6.12 --memory 4096 --skip-idle -- full_host
 	guest stock-6.12 --skip-idle -- many_jobs
 }

@@ -45,6 +45,40 @@ teardown_file() {
 		'^Job slurm:1 has ended: user root dev rxe0 duration [^ ]+ ctx-peak 1 .* qp-peak 20 mr_mem-peak 64$'
 }
 
+@test "an object that the kernel refuses to destroy is still counted" {
+	in_job 11 provoke busy-pd count 3
+	history_of jobs job slurm:11
+	assert_json 'map([."pd-peak", .failures, .partial]) == [[2, 3, false]]'
+}
+
+# How often the kernel has skipped a program of the probe's.
+skipped_runs() {
+	pgrep -x rdma-probe | sed 's|.*|/proc/&/fdinfo|' | xargs grep -rh ^recursion_misses |
+		awk '{ sum += $2 } END { print sum }'
+}
+
+# kill_four_and_skip RUNS: true once more than that many have been skipped.
+kill_four_and_skip() {
+	for _ in {1..4}; do
+		hold_in_job 10 hold qp 50 ah 500
+	done
+	kill -KILL "${STARTED[@]}"
+	stop_all
+	(($(skipped_runs) > $1))
+}
+
+# bats test_tags=needs:preempts
+@test "processes that preempt each other inside the probe are counted whole" {
+	# The kernel runs no kprobe on a CPU while the agent's counts are read there.
+	kill -STOP "$AGENT"
+	wait_until kill_four_and_skip $(($(skipped_runs) + 100))
+	kill -CONT "$AGENT"
+	# A count that had not gone back to 0 would show in these peaks.
+	hold_in_job 10 hold ctx 5 qp 201 ah 2001
+	history_of jobs job slurm:10
+	assert_json 'map([."ctx-peak", ."qp-peak", ."ah-peak", .partial]) == [[5, 201, 2001, false]]'
+}
+
 # bats test_tags=once
 @test "a job that nests its cgroups very deep is counted whole" {
 	in-cgroup "$JOBS/job_19$(printf '/d%.0s' {1..40})" cycle qp 1 6 >/dev/null
@@ -171,6 +205,16 @@ teardown_file() {
 	history_comes_to 'any(.event == "lost")' events
 	history_of jobs job slurm:20,slurm:21,slurm:22
 	assert_json 'sort_by(.job) | map(.partial == true) == [true, false, true] and .[1].failures == 3'
+}
+
+# bats test_tags=once
+@test "a call that the probe cannot read makes only its own job partial; a loop of them is muted" {
+	hold_in_job 25 hold qp 1
+	in_job 26 provoke unreadable-call
+	start in-cgroup "$JOBS/job_27" provoke unreadable-call count 1000000000
+	history_comes_to 'any(.event == "muted")' events job slurm:27
+	history_of jobs job slurm:25,slurm:26,slurm:27
+	assert_json 'sort_by(.job) | map(.partial) == [false, true, true]'
 }
 
 # bats test_tags=once,slow

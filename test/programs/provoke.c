@@ -17,7 +17,7 @@
 
 static const char usage[] =
 	"Usage: provoke MISTAKE [WORD VALUE]...\n"
-	"  count N        how often to make the mistake bad-access\n"
+	"  count N        how often to make bad-access, busy-pd or unreadable-call\n"
 	"  gid N          for connect, the index of its own GID: 1\n"
 	"  peer ADDRESS   and the peer's, as IPv6\n"
 	"The table in provoke.c has the mistakes. The status is 0 if the kernel objected.";
@@ -167,6 +167,21 @@ static void unknown_method(void)
 	expect(ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, &header), EPROTONOSUPPORT);
 }
 
+static void unreadable_call(void)
+{
+	for (size_t i = 0; i < count; i++)
+		expect(ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, NULL), EFAULT);
+}
+
+/* Ends with two PDs. */
+static void busy_pd(void)
+{
+	must(ibv_reg_mr(pd, &page, sizeof(page), 0), "register");
+	for (size_t i = 0; i < count; i++)
+		expect(ibv_dealloc_pd(pd), EBUSY);
+	must(ibv_alloc_pd(context), "allocate PD");
+}
+
 static struct ibv_qp *self_connected(struct ibv_qp *qp)
 {
 	init_qp(qp);
@@ -308,6 +323,8 @@ static const struct mistake {
 	{ "too-many-sges", too_many_sges },
 	{ "connect", connect_to_peer },
 	{ "unknown-method", unknown_method },
+	{ "unreadable-call", unreadable_call },
+	{ "busy-pd", busy_pd },
 	{ "no-answer", no_answer },
 	{ "wrong-rkey", wrong_rkey },
 	{ "wrong-lkey", wrong_lkey },

@@ -53,6 +53,7 @@ struct job {
 	bool has_subtree;	 /* the cgroups below it are its own */
 	uint64_t removed;	 /* 0 while its cgroup is there */
 	uint64_t caps_read;	 /* 0 if it has none that count time */
+	bool has_lost_events;	 /* maybe before it had an entry */
 	bool is_closed;
 	VEC(struct entry *) entries;
 	struct job *namesake; /* an earlier one whose path has the same hash */

@@ -187,8 +187,12 @@ static void take_loss(struct book *book, const struct incident *incident)
 	if (seen->owner.is_process) {
 		struct job *job = job_of(book, incident);
 
-		if (job)
+		if (job) {
+			job->has_lost_events = true;
 			job_doubt(job);
+		}
+		/* These too can come in a loop. */
+		events_admit(book, job, &incident->owner);
 		return;
 	}
 	if (seen->is_anyones) {

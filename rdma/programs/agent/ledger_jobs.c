@@ -165,6 +165,7 @@ static struct entry *add_entry(struct book *book, struct job *job)
 	entry->record = (struct history_record){
 		.start = clock_to_calendar(job->removed ?: clock_now()),
 		.is_partial = !book->peaks.since || !is_traced || job->id <= book->last_old_id ||
+			      job->has_lost_events ||
 			      (job->tenancy && job->id <= job->tenancy->last_refused),
 		.failures = number_if(is_traced, 0),
 		.refusals = number_if(is_traced, 0),
