@@ -243,7 +243,7 @@ static __always_inline int apply(struct change *change, struct rdma_restrack_ent
 
 static __always_inline int apply_to_context(struct change *change, struct ib_ucontext *context)
 {
-	if (!context || !state.is_on)
+	if (!context)
 		return 0;
 	return apply(change, &context->res, BPF_CORE_READ(context, device));
 }
@@ -311,13 +311,12 @@ static __always_inline void on_object_stayed(int error, const struct note *note)
 }
 RETURN_TWINS(object_stayed)
 
-SEC("fentry") int reregistering(void *context)
+static __always_inline void on_reregistering(struct uverbs_attr_bundle *call, __u64, struct note *)
 {
-	struct uverbs_attr_bundle *call = (void *)argument(context, 0);
-
-	return apply_to_context(&(struct change){ .reregisters = true },
-				BPF_CORE_READ(call, ufile, ucontext));
+	apply_to_context(&(struct change){ .reregisters = true },
+			 BPF_CORE_READ(call, ufile, ucontext));
 }
+ENTRY_TWINS(reregistering)
 
 struct counter_copy {
 	struct final_counter *to;

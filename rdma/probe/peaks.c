@@ -3,6 +3,8 @@
 #include "kernel/peaks.h"
 
 #include <bpf/bpf.h>
+#include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -17,6 +19,9 @@ static const unsigned char image[] = {
 
 static struct probe probe = { image, .size = sizeof(image) };
 
+/* Many time slices, for a thread that was preempted between its twins. */
+#define SECOND_LOOK_USEC 50000
+
 #define NEEDED(function, program) HOOK(function, NULL, ESSENTIAL | UNSKIPPABLE, program)
 #define TWINS(function, program) \
 	NEEDED(function, program), HOOK(function, NULL, OPTIONAL, program "_twin")
@@ -26,13 +31,26 @@ static struct hook table[] = {
 	TWINS("alloc_commit_idr_uobject", "object_made"),
 	TWINS("destroy_hw_idr_uobject", "object_going"),
 	TWINS("destroy_hw_idr_uobject", "object_stayed"),
-	NEEDED("ib_uverbs_rereg_mr", "reregistering"),
+	TWINS("ib_uverbs_rereg_mr", "reregistering"),
 	TWINS("rdma_restrack_add", "tracking"),
 	TWINS("rdma_restrack_del", "untracking"),
 	NEEDED("cgroup_rmdir", "cgroup_removed"),
 };
 
-static struct hooks hooks = { table, .count = ARRAY_SIZE(table) };
+/*
+ * A program that opens several accounts needs an interrupt to refill the map's allocator meanwhile.
+ * Only x86 runs kprobes with interrupts on, and PREEMPT_RT leaves the refill to a thread.
+ */
+static bool is_unfit_kprobe(const struct hook *hook)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	return hook->flags & OPTIONAL &&
+	       (!streq(kernel.machine, "x86_64") || strstr(kernel.version, "PREEMPT_RT"));
+}
+
+static struct hooks hooks = { table, ARRAY_SIZE(table), .is_moot = is_unfit_kprobe };
 
 struct known_place {
 	struct place place;
@@ -159,16 +177,26 @@ static int add_changes(void)
 	return err;
 }
 
-/* A call that is between its twins hides a lost one for the moment, so the most so far counts. */
+/* Too low while a call is between its twins on the way in, and too high on the way out. */
+static int64_t estimate_unseen(const volatile struct peaks_state *state)
+{
+	int64_t skipped = (int64_t)(hooks_missed(&hooks, &probe) - skipped_before);
+
+	return skipped - state->made_up;
+}
+
 static uint64_t calls_unseen(const volatile struct peaks_state *state)
 {
-	static int64_t most;
-	int64_t unseen = (int64_t)(hooks_missed(&hooks, &probe) - skipped_before);
+	static int64_t known;
+	int64_t first = estimate_unseen(state), second;
 
-	/* Read last, to cover each of those runs. */
-	unseen -= state->made_up;
-	most = MAX(most, unseen);
-	return most;
+	if (first <= known)
+		return known;
+	usleep(SECOND_LOOK_USEC);
+	second = estimate_unseen(state);
+	if (second > known)
+		known = MIN(first, second);
+	return known;
 }
 
 /* @argument is the version of cgroups, and then the id of the one that paths start at. */

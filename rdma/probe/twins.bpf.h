@@ -60,6 +60,7 @@ static __always_inline struct note *own_note(bool is_kprobe)
 static __always_inline struct note *take_entry(__u32 hook, void *first_argument, bool is_kprobe)
 {
 	struct note *note = own_note(is_kprobe);
+	bool was_taken;
 
 	if (!note)
 		return NULL;
@@ -67,12 +68,14 @@ static __always_inline struct note *take_entry(__u32 hook, void *first_argument,
 		note->first_argument = first_argument;
 		note->hook = hook;
 		__sync_fetch_and_add(&state.made_up, 1);
-	} else if (note->hook == hook && note->first_argument == first_argument) {
-		note->hook = 0;
-		__sync_fetch_and_add(&state.made_up, -1);
-		return NULL;
+		return note;
 	}
-	return note;
+	was_taken = note->hook == hook && note->first_argument == first_argument;
+	note->hook = 0;
+	if (!was_taken)
+		return note;
+	__sync_fetch_and_add(&state.made_up, -1);
+	return NULL;
 }
 
 /* Here the kprobe is second. */

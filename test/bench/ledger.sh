@@ -136,6 +136,9 @@ object_cost() {
 	heading "a QP that is made and destroyed on soft RoCE, $KERNEL (by -icount)"
 	alone=$(cycle qp 100 100 | tail -n 1)
 	start_agent
+	# Until it has loaded all of its probe.
+	start_ready hold qp 1
+	scrape_for 30
 	watched=$(cycle qp 100 100 | tail -n 1)
 	row 'instructions with no agent' "$(calc "$alone * 1e5")"
 	row 'more with the agent' "$(calc "($watched - $alone) * 1e5")"

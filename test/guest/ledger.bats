@@ -51,6 +51,13 @@ teardown_file() {
 	assert_json 'map([."pd-peak", .failures, .partial]) == [[2, 3, false]]'
 }
 
+# bats test_tags=once
+@test "a job that re-registers an MR is partial" {
+	in_job 12 cycle move-mr 1 1 >/dev/null
+	history_of jobs job slurm:12
+	assert_json 'map([."mr-peak", .partial]) == [[1, true]]'
+}
+
 # How often the kernel has skipped a program of the probe's.
 skipped_runs() {
 	pgrep -x rdma-probe | sed 's|.*|/proc/&/fdinfo|' | xargs grep -rh ^recursion_misses |
