@@ -32,6 +32,7 @@ struct call {
 	__u64 start; /* 0 once it has been taken */
 	__u32 taker; /* which of two programs took it, until the other has seen that */
 	struct evidence evidence;
+	bool is_evidence_old; /* a call that has ended left it; the way in may be skipped */
 	struct ib_device *closed;
 	/* Of an ioctl, by id. */
 	struct ib_uverbs_attr attrs[METHOD_ATTRS];
@@ -53,6 +54,14 @@ static __always_inline struct call *own_call(__u64 flags)
 static __always_inline void forget_evidence(struct call *call)
 {
 	__builtin_memset(&call->evidence, 0, __builtin_offsetof(struct evidence, gid));
+	call->is_evidence_old = false;
+}
+
+static __always_inline struct evidence *fresh_evidence(struct call *call)
+{
+	if (call->is_evidence_old)
+		forget_evidence(call);
+	return &call->evidence;
 }
 
 /*
@@ -108,17 +117,15 @@ static __always_inline struct call *leave_call(long result, struct occurrence *w
 	start = call->start;
 	call->taker = taker;
 	call->start = 0;
+	what->limiter = fresh_evidence(call)->cgroup;
+	call->is_evidence_old = true;
 	if (result >= 0 && state.settings.only_failed)
 		return NULL;
-	/* The way in was skipped, so the evidence may be an earlier call's. */
-	if (!start)
-		forget_evidence(call);
 	what->has_failed = result < 0;
 	what->duration = start ? bpf_ktime_get_ns() - start : 0;
 	if (!is_outcome_wanted(what->has_failed, what->duration))
 		return NULL;
 	what->task = current_task();
-	what->limiter = call->evidence.cgroup;
 	return call;
 }
 

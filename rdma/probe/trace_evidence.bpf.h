@@ -68,7 +68,7 @@ static __always_inline struct evidence *own_evidence(void)
 {
 	struct call *call = own_call(0);
 
-	return call ? &call->evidence : NULL;
+	return call ? fresh_evidence(call) : NULL;
 }
 
 static __always_inline struct evidence *refusal(enum refuser refuser, int error)
@@ -200,11 +200,22 @@ static __always_inline int find_full_pool(void *context, struct rdma_cgroup *cgr
 	return 0;
 }
 
-SEC("fexit") int charged(void *context)
+static __always_inline int examine_charge(void *context)
 {
 	if ((int)returned(context) != -EAGAIN)
 		return 0;
 	return find_full_pool(context, (void *)rdma_css_of(current_task()), 1);
+}
+
+SEC("fexit") int charged(void *context)
+{
+	return examine_charge(context);
+}
+
+/* In case the other is skipped, since the agent counts refusals. */
+SEC("fexit") int charged_too(void *context)
+{
+	return examine_charge(context);
 }
 
 SEC("fexit") int bytes_reserved(void *context)

@@ -19,7 +19,7 @@ static struct hook table[] = {
 	HOOK("ib_modify_qp_with_udata", "the numbers of modified QPs", 0, "modifying_qp"),
 	HOOK("ib_destroy_qp_user", "the numbers of destroyed QPs", 0, "destroying_qp"),
 	HOOK("ib_modify_qp_is_ok", "the cause bad-transition", 0, "step_checked"),
-	HOOK("rdmacg_try_charge", "the cause cgroup-limit", 0, "charged"),
+	HOOK("rdmacg_try_charge", "the cause cgroup-limit", 0, "charged", "charged_too"),
 	HOOK("rdmacg_try_reserve_bytes", NULL, OPTIONAL, "bytes_reserved"),
 	{ { "pinned" }, { "ib_umem_get", .later_name = "__ib_umem_get_va" },
 	  .shows = "the causes memlock and bad-address" },

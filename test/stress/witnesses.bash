@@ -108,19 +108,23 @@ check_trace() {
 }
 
 # Without the probe the agent reads now and then, so it may miss a job or its peak, but must say so.
+# So it must where the kernel has skipped the probe, which may be for no more than half the jobs.
 check_history() {
-	local exact=false
+	local exact=false skips=false
 	! offers probe || exact=true
+	! offers preempts || skips=true
 	rdma -j history jobs state "$STATE" >"$TMPDIR/history"
-	output=$(jq -c --slurpfile jobs "$JOB_NOTES" --argjson exact $exact '
+	output=$(jq -c --slurpfile jobs "$JOB_NOTES" --argjson exact $exact --argjson skips $skips '
 		def fits($truth): . as $record | .status == "ended" and ($truth | to_entries | all(
-			if $exact then $record[.key] == .value
+			if $exact then $record[.key] == .value or ($skips and $record.partial)
 			else $record.partial and ($record[.key] // 0) <= .value end));
 		(group_by(.job) | INDEX(.[0].job)) as $records | $jobs[] | .history as $truth |
 		.records = ($records[.job] // []) |
 		select(.records | (length == 1 or (length == 0 and ($exact | not))) and all(fits($truth)) | not)
 	' "$TMPDIR/history")
 	[ -z "$output" ] || fail "the history is wrong for $(wc -l <<<"$output") jobs:" "${output:0:4000}"
+	output=$(jq -c 'map(select(.job | startswith("slurm:")) | .partial)' "$TMPDIR/history")
+	! $skips || assert_json '2 * (map(select(.)) | length) <= length'
 	jq -r --slurpfile jobs "$JOB_NOTES" 'map(select(.job | startswith("slurm:"))) as $records |
 		"agent: \($jobs | length) jobs got their limit, with \($jobs | map(.history.refusals) | add)" +
 		" refusals; \($records | length) records agree, \($records | map(select(.partial)) | length)" +

@@ -164,6 +164,9 @@ static void count_failure(struct book *book, struct job *job, const struct incid
 	value_add(&entry->record.failures, number_value(1));
 	value_add(&entry->record.refusals,
 		  number_value(incident->diagnosis.fault == FAULT_CGROUP_LIMIT));
+	/* A cgroup refuses with this, and the hook that would have told may have been skipped. */
+	if (incident->event.error.number == EAGAIN && !incident->diagnosis.fault)
+		entry_doubt(entry);
 }
 
 /* If its cgroups have come and gone already, only the probe knows which the top one was. */
